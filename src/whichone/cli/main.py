@@ -1,0 +1,25 @@
+"""The `whichone` command."""
+
+import sys
+
+import typer
+
+from whichone.errors import InputError
+
+app = typer.Typer(
+    help="Finds out which object in a picture you mean, by asking yes/no questions.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        sys.exit(f"whichone: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"whichone: {place}{error.strerror or error}")

@@ -1,0 +1,1 @@
+"""The three tracks, and the metrics of recorded games."""

@@ -1,0 +1,1 @@
+"""Recipes that train and measure many models, and their reports."""

@@ -1,0 +1,1 @@
+"""What a question means, how it is worded, and how a wording is read back."""

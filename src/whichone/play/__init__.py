@@ -1,0 +1,1 @@
+"""The three roles, the loop that owns the turns, and a person's match."""

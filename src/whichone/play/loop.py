@@ -1,0 +1,75 @@
+"""The one loop that owns the turn order, for self-play and for a person alike."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from whichone.game import Answer, Game, Turn, View
+from whichone.play.roles import Answerer, Questioner
+from whichone.players.dialogue import Dialogue
+
+Questions = int | Literal["auto"]
+"""A number of questions to ask, or "auto" to let the questioner choose when to stop."""
+
+MAX_AUTO_QUESTIONS = 12
+MAX_QUESTIONS = 100
+
+
+def open_dialogue(view: View, questions: Questions, turns: tuple[Turn, ...] = ()) -> Dialogue:
+    if questions == "auto":
+        return Dialogue(view, MAX_AUTO_QUESTIONS, may_stop=True, turns=turns)
+    return Dialogue(view, questions, turns=turns)
+
+
+class Table:
+    """Games in progress. Games that share a `Dialogue` are asked once, until answers differ."""
+
+    def __init__(self, questioner: Questioner, dialogues: Sequence[Dialogue]) -> None:
+        self.questioner = questioner
+        self.dialogues = list(dialogues)
+        self.questions: dict[int, str] = {}
+        """The question that awaits an answer, by the game's place at the table."""
+        self._ask(range(len(dialogues)))
+
+    def _ask(self, places: Sequence[int]) -> None:
+        going = {
+            place: dialogue
+            for place in places
+            if len((dialogue := self.dialogues[place]).turns) < dialogue.limit
+        }
+        distinct = list(dict.fromkeys(going.values()))
+        asked = dict(zip(distinct, self.questioner.ask(distinct) if going else (), strict=True))
+        self.questions = {
+            place: question
+            for place, dialogue in going.items()
+            if (question := asked[dialogue]) is not None
+        }
+
+    def hear(self, answers: Sequence[Answer]) -> None:
+        """Take an answer for each of `questions`, in their order, and ask the next ones."""
+        branches: dict[tuple[Dialogue, Answer], Dialogue] = {}
+        for (place, question), answer in zip(self.questions.items(), answers, strict=True):
+            dialogue = self.dialogues[place]
+            if (dialogue, answer) not in branches:
+                branches[dialogue, answer] = dialogue.after(Turn(question, answer))
+            self.dialogues[place] = branches[dialogue, answer]
+        self._ask(list(self.questions))
+
+
+def self_play(
+    questioner: Questioner,
+    answerer: Answerer,
+    games: Sequence[Game],
+    views: Sequence[View],
+    questions: Questions,
+    share: bool = False,
+) -> list[Dialogue]:
+    """Play a batch to its end. With `share`, games with one view share their dialogue's start."""
+    if share:
+        openings = {view: open_dialogue(view, questions) for view in views}
+        table = Table(questioner, [openings[view] for view in views])
+    else:
+        table = Table(questioner, [open_dialogue(view, questions) for view in views])
+    while table.questions:
+        waiting = [games[place] for place in table.questions]
+        table.hear(answerer.answer(waiting, list(table.questions.values())))
+    return table.dialogues

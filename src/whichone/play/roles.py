@@ -1,0 +1,43 @@
+"""The three roles. A network, a script, a planner and a person all fit them.
+
+Each method takes a batch and gives one result for each game. Players keep no state between calls,
+so one player can serve many games at once.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from whichone.game import Answer, Game
+from whichone.players.dialogue import Dialogue
+
+
+class Questioner(Protocol):
+    def ask(self, dialogues: Sequence[Dialogue]) -> Sequence[str | None]:
+        """The next question of each dialogue, or None to end it."""
+
+
+class Answerer(Protocol):
+    def answer(self, games: Sequence[Game], questions: Sequence[str]) -> Sequence[Answer]:
+        """The answer to each question about its game's target."""
+
+
+class Guesser(Protocol):
+    def believe(self, dialogues: Sequence[Dialogue]) -> Sequence[Sequence[float]]:
+        """For each object in view, the chance that it is the target.
+
+        What is missing from a sum of 1 is the chance that the target is not in view.
+        """
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A questioner with its own guesser."""
+
+    name: str
+    questioner: Questioner
+    guesser: Guesser
+    deterministic: bool = True
+    """Whether the same view and answers always bring the same question."""
+    detector: str | None = None
+    """The detector whose features it was trained on, if it reads features."""

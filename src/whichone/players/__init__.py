@@ -1,0 +1,1 @@
+"""Questioners, answerers and guessers: scripted, planning and neural."""

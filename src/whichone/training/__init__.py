@@ -1,0 +1,1 @@
+"""Supervised training, REINFORCE, and runs that survive a kill."""
