@@ -14,6 +14,11 @@ class Dialogue:
     may_stop: bool = False
     """Whether the questioner should end the dialogue once it is sure."""
     turns: tuple[Turn, ...] = ()
+    prior: tuple[float, ...] | None = None
+    """What a hint or a wrong guess told of each object in view: a factor for its chance.
+
+    The factor for something that is not in view is 1. A questioner is free to ignore them.
+    """
     memory: Any = None
     """The questioner's own notes from its last question, to save it working them out again.
 
