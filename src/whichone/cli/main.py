@@ -13,6 +13,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+features = typer.Typer(help="Make a store of region features.", no_args_is_help=True)
+app.add_typer(features, name="features")
 
 
 def main() -> None:

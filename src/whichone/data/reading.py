@@ -1,0 +1,106 @@
+"""What every reader shares: opening a file, and the rules that any scene must keep."""
+
+import gzip
+import io
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from math import isfinite
+from pathlib import Path
+from typing import IO, Any, cast
+
+import msgspec
+
+from whichone.errors import InputError
+from whichone.game import Scene
+
+MAX_LINE = 64 << 20
+"""In characters. A row of 100 regions with 2,048 features takes 1.1 million."""
+
+BAD_CONTENT = (ValueError, msgspec.MsgspecError, RecursionError)
+"""What decoding and checking raise for a fault in the file, rather than in the program."""
+
+Attributes = str | list[str] | dict[str, Any] | None
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[IO[str]]:
+    """Open UTF-8 text, plain or gzipped. Damage met while reading becomes an InputError."""
+    with path.open("rb", buffering=1 << 20) as file:
+        start = file.peek(2)
+        gzipped = start.startswith(b"\x1f\x8b")
+        if start.lstrip().startswith(b"<") or (path.suffix.lower() == ".gz" and not gzipped):
+            raise InputError(
+                f"{path} is not what its name claims: it begins {start[:30]!r}. "
+                "It may be a server's error page. Download it again."
+            )
+        stream = cast(IO[bytes], gzip.GzipFile(fileobj=file) if gzipped else file)
+        try:
+            yield io.TextIOWrapper(stream, encoding="utf-8-sig")
+        except EOFError:
+            raise InputError(
+                f"{path} is cut short: it ends at byte {path.stat().st_size:,}, in the middle of "
+                "its compressed data. Download or copy it again."
+            ) from None
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise InputError(f"{path} is damaged ({error}). Download or copy it again.") from None
+        except UnicodeDecodeError:
+            raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, counted from 1."""
+    with open_text(path) as text:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
+            if len(line) == MAX_LINE:
+                raise InputError(f"{path}, line {number}: longer than {MAX_LINE >> 20} MB.")
+            if not line.isspace():
+                yield number, line
+
+
+def refuse(problem: str, problems: list[str] | None) -> None:
+    """Stop at a problem, unless the caller gave a list to collect them in."""
+    if problems is None:
+        raise InputError(problem) from None
+    problems.append(problem)
+
+
+def check_scene(scene: Scene) -> Scene:
+    """Return the scene, or raise ValueError if no game could be played on it."""
+    if not scene.objects:
+        return scene
+    if not (scene.width > 0 and scene.height > 0 and isfinite(scene.width + scene.height)):
+        raise ValueError(f"the image's size is {scene.width:g} x {scene.height:g}")
+    for thing in scene.objects:
+        box = thing.box
+        if not (box.width >= 0 and box.height >= 0 and isfinite(sum(box))):
+            raise ValueError(
+                f"object {thing.id!r} has the box {list(box)}. A box is x, y, width, height: "
+                "finite numbers, the last two not negative"
+            )
+    if len({thing.id for thing in scene.objects}) < len(scene.objects):
+        twice, _ = Counter(thing.id for thing in scene.objects).most_common(1)[0]
+        raise ValueError(f"two objects have the id {twice!r}")
+    return scene
+
+
+def attribute_words(attributes: Attributes) -> tuple[str, ...]:
+    """From a list, from "red, open", or from CVAT's {"colour": "red", "open": true}."""
+    if not attributes:
+        return ()
+    if isinstance(attributes, str):
+        attributes = attributes.replace(";", ",").replace("|", ",").split(",")
+    elif isinstance(attributes, dict):
+        attributes = [
+            name if value is True else value
+            for name, value in attributes.items()
+            if value is True or isinstance(value, str)
+        ]
+    return tuple(word for word in map(str.strip, attributes) if word)
+
+
+def a_few(items: Iterable[object], count: int = 5) -> str:
+    """Name the first few, for a message."""
+    names = [str(item) for item in items]
+    return ", ".join(names[:count]) + (", ..." if len(names) > count else "")
