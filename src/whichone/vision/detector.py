@@ -1,0 +1,91 @@
+"""Finding the objects of a photograph, with any back end."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from whichone.game import Box, Object, Scene, View
+from whichone.vision.hub import local_folder, model_folder
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+    from whichone.vision.backend import Backend, Proposals
+
+DEFAULT_DETECTOR = "facebook/detr-resnet-50"
+DEFAULT_THRESHOLD = 0.7
+REGIONS = 36
+
+# Two boxes that overlap this much (IoU) are one object.
+_SAME_LABEL_OVERLAP = 0.6
+_ANY_LABEL_OVERLAP = 0.85
+_SUREST = 0.9999  # A confidence of 1 marks an annotation.
+
+
+class Detector:
+    """Takes photos as `load_photo` gives them. Boxes are in the photo's own pixels."""
+
+    def __init__(self, name: str, backend: "Backend") -> None:
+        self.name = name
+        """What `load_detector` takes to give this detector back, from any working folder."""
+        self._backend = backend
+
+    def detect(self, photo: "Image.Image", threshold: float = DEFAULT_THRESHOLD) -> Scene:
+        """The objects by falling confidence. A higher threshold only cuts the list shorter."""
+        return merged(self._backend([photo])[0], photo.size, threshold).scene
+
+    def regions(self, photos: Sequence["Image.Image"], count: int = REGIONS) -> list[View]:
+        """Each photo's surest `count` regions, however unsure, with their features."""
+        found = zip(self._backend(photos), photos, strict=True)
+        return [merged(proposals, photo.size, count=count) for proposals, photo in found]
+
+
+def merged(
+    proposals: "Proposals", size: tuple[int, int], threshold: float = 0.0, count: int | None = None
+) -> View:
+    """The proposals by falling confidence, without those that repeat a surer one."""
+    width, height = size
+    corners, scores = proposals.corners.clamp(0, 1).tolist(), proposals.scores.tolist()
+    kept: dict[int, Object] = {}
+    for row in sorted(range(len(scores)), key=lambda row: -scores[row]):
+        confidence = min(scores[row], _SUREST)
+        if confidence < threshold or len(kept) == count:
+            break
+        left, top, right, bottom = corners[row]
+        box = Box(left * width, top * height, (right - left) * width, (bottom - top) * height)
+        thing = Object(len(kept), proposals.labels[row], box, confidence=confidence)
+        real = box.width > 0 and box.height > 0 and thing.label != "N/A"  # COCO's unused ids.
+        if real and not any(_repeats(thing, surer) for surer in kept.values()):
+            kept[row] = thing
+    features = proposals.features[list(kept)].float().cpu().numpy()
+    return View(Scene(width, height, tuple(kept.values())), features)
+
+
+def _repeats(thing: Object, surer: Object) -> bool:
+    limit = _SAME_LABEL_OVERLAP if thing.label == surer.label else _ANY_LABEL_OVERLAP
+    return thing.box.iou(surer.box) >= limit
+
+
+def is_downloaded(name: str | Path = DEFAULT_DETECTOR) -> bool:
+    """Whether `load_detector` will do without the network."""
+    return local_folder(str(name)) is not None
+
+
+def load_detector(name_or_folder: str | Path = DEFAULT_DETECTOR) -> Detector:
+    """A Hugging Face detector by name or folder. Each is loaded once."""
+    path = Path(name_or_folder)
+    return _load(str(path.resolve() if path.exists() else name_or_folder))
+
+
+@lru_cache(maxsize=4)
+def _load(name: str) -> Detector:
+    # Each back end is imported only when it is wanted: transformers alone takes seconds.
+    folder = model_folder(name)
+    if name == DEFAULT_DETECTOR:
+        from whichone.vision.detr import Detr
+
+        return Detector(name, Detr(folder))
+    from whichone.vision.hugging_face import HuggingFaceDetector
+
+    return Detector(name, HuggingFaceDetector(folder, name))
