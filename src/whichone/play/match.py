@@ -1,6 +1,5 @@
 """One game with a person, an answer at a time."""
 
-from dataclasses import replace
 from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +9,7 @@ from whichone.game import MAX_OBJECTS, Answer, Game, Id, Object, Scene, Turn, Vi
 from whichone.play.agents import DEFAULT_AGENT, load_agent
 from whichone.play.loop import MAX_QUESTIONS, Questions, Table, open_dialogue
 from whichone.play.roles import Agent, Guesser
-from whichone.play.sight import Sight, detect, sight_of
+from whichone.play.sight import Sight, detect, for_guesser, sight_of
 from whichone.players.dialogue import Dialogue
 from whichone.players.planner import Planner
 
@@ -159,10 +158,7 @@ class Match:
         if not self.scene.objects:
             return []
         # Only some guessers heed a prior, so it is withheld from all and applied here.
-        dialogue = replace(self.dialogue, view=self._sight.candidates, prior=None)
-        if self._sight.regions is not self._sight.candidates:
-            dialogue.memory = None
-        belief = guesser.believe([dialogue])[0]
+        belief = guesser.believe([for_guesser(self.dialogue, self._sight)])[0]
         # The floor leaves a next guess where a network gave all its belief to a rejected one.
         weights = [max(b, 1e-30) * f for b, f in zip(belief, self._factors(), strict=True)]
         total = sum(weights) + max(1 - sum(belief), 0)

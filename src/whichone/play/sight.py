@@ -1,11 +1,13 @@
 """What an agent gets to see of a photograph, in a person's match and on the Photo track alike."""
 
+import dataclasses
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from whichone.game import MAX_OBJECTS, Scene, View
+from whichone.game import MAX_OBJECTS, View
 from whichone.play.roles import Agent
+from whichone.players.dialogue import Dialogue
 from whichone.players.planner import Planner
 
 if TYPE_CHECKING:
@@ -39,3 +41,9 @@ def sight_of(agent: Agent, detected: View) -> Sight:
     kept = [thing for thing in detected.scene.objects if thing.confidence >= least]
     candidates = View(replace(detected.scene, objects=tuple(kept[:MAX_OBJECTS])))
     return Sight(candidates if detected.features is None else detected, candidates)
+
+
+def for_guesser(dialogue: Dialogue, sight: Sight) -> Dialogue:
+    """The questioner's dialogue as its guesser takes it: about the candidates, with no prior."""
+    memory = dialogue.memory if dialogue.view is sight.candidates else None
+    return dataclasses.replace(dialogue, view=sight.candidates, prior=None, memory=memory)

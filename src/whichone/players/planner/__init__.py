@@ -1,31 +1,85 @@
-"""The planner: an agent that needs no training."""
+"""The planner: keeps a belief over the objects and asks the question of greatest expected gain.
+
+It needs no training. docs/planner.md explains the method.
+"""
 
 from collections.abc import Sequence
 
-from whichone.language.meaning import Layout, topic
-from whichone.language.phrasing import Reader, phrase
-from whichone.language.repertoire import own_clauses
+import numpy as np
+
+from whichone.language.meaning import topic
 from whichone.players.dialogue import Dialogue
-from whichone.players.scripted import ScriptedGuesser
+from whichone.players.planner.board import Board, Floats
+from whichone.players.planner.evidence import Evidence, evidence_of, slip_of
+from whichone.players.planner.worlds import chance_well_boxed
+from whichone.players.planner.worth import chance_of_winning, exact_gain, vague_gain
+
+_SURE = 0.95
+_LEAST_GAIN = 0.05  # In bits. A question that tells less is not worth a person's time.
+_HORIZON = 12  # With more questions left than this, the limit makes no difference to the choice.
+_GAIN_IN_WINS = 0.03  # The bound on winning has many ties, which the gain breaks.
+_EXACT_WORD_COST = 0.0003  # In bits.
+_PERSON_WORD_COST = 0.01
 
 
 class Planner:
+    """A questioner and its guesser."""
+
     def ask(self, dialogues: Sequence[Dialogue]) -> list[str | None]:
-        return [self._ask(dialogue) for dialogue in dialogues]
+        return [_ask(dialogue) for dialogue in dialogues]
 
     def believe(self, dialogues: Sequence[Dialogue]) -> list[list[float]]:
-        return [ScriptedGuesser(Reader([d.view.scene])).believe([d])[0] for d in dialogues]
+        return [_believe(dialogue) for dialogue in dialogues]
 
-    def _ask(self, dialogue: Dialogue) -> str | None:
-        belief = self.believe([dialogue])[0]
-        belief = [b * p for b, p in zip(belief, dialogue.prior or [1.0] * len(belief), strict=True)]
-        if not any(belief) or (dialogue.may_stop and max(belief) > 0.9 * sum(belief)):
-            return None
-        layout, reader = Layout(dialogue.view.scene), Reader([dialogue.view.scene])
-        asked = {topic(m) for turn in dialogue.turns if (m := reader.read(turn.question))}
-        lean = {
-            clause: abs(sum(b if layout.holds(clause, i) else -b for i, b in enumerate(belief)))
-            for clause in own_clauses(layout)
-            if topic(clause) not in asked
-        }
-        return phrase(min(lean, key=lean.__getitem__)) if lean else None
+
+def _believe(dialogue: Dialogue) -> list[float]:
+    things = dialogue.view.scene.objects
+    if not things:
+        return []
+    evidence = evidence_of(dialogue)
+    belief = evidence.board.by_object(evidence.belief(dialogue.prior))[:-1].tolist()
+    if dialogue.view.exact:
+        return belief
+    return [chance * chance_well_boxed(thing) for chance, thing in zip(belief, things, strict=True)]
+
+
+def _ask(dialogue: Dialogue) -> str | None:
+    if not dialogue.view.scene.objects:
+        return None
+    dialogue.memory = evidence = evidence_of(dialogue)
+    board, weights = evidence.board, evidence.belief(dialogue.prior)
+    if not weights.any() or (dialogue.may_stop and board.by_object(weights).max() >= _SURE):
+        return None
+    gain, worth = _rate(dialogue, board, weights)
+    column = _best_new(worth, evidence)
+    if column is None or (dialogue.may_stop and gain[column] < _LEAST_GAIN):
+        return None
+    return board.word(column)
+
+
+def _rate(dialogue: Dialogue, board: Board, weights: Floats) -> tuple[Floats, Floats]:
+    """Each question's gain in bits, and its worth when effort and the turns left are counted."""
+    slip = slip_of(dialogue.view)
+    if not dialogue.view.exact:
+        gain = vague_gain(board.by_object(weights), board.yes_by_object(weights), slip)
+        return gain, gain - _PERSON_WORD_COST * board.effort
+    truth = board.truth.astype(float)
+    gain = exact_gain(weights, truth, slip)
+    worth = gain - _EXACT_WORD_COST * board.effort
+    left = dialogue.limit - len(dialogue.turns) - 1
+    if not dialogue.may_stop and 0 <= left < _HORIZON:
+        worth = chance_of_winning(weights, truth, slip, left) + _GAIN_IN_WINS * worth
+    return gain, worth
+
+
+def _best_new(worth: Floats, evidence: Evidence) -> int | None:
+    """The best question that is no repeat, and holds nothing that the person could not judge."""
+    worth = worth.copy()
+    for _ in range(len(worth)):
+        column = int(worth.argmax())
+        about = topic(evidence.board.meaning(column))
+        parts = (about, *evidence.board.options[column])
+        if about not in evidence.answered and evidence.unanswerable.isdisjoint(parts):
+            return column
+        worth[column] = -np.inf
+    return None

@@ -1,0 +1,94 @@
+"""The questions that the planner may ask about a view, and how much each asks of a person."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import combinations
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from whichone.game import Scene
+from whichone.language.meaning import Kind, Layout, Meaning
+from whichone.language.phrasing import wordings_of
+from whichone.language.repertoire import neighbour_clauses, own_clauses
+from whichone.players.scripted import MAX_WORDS
+
+_ROOM = MAX_WORDS - len(["is", "it"])
+_MAX_PAIRED = 60  # The pairs of more clauses than this cost time and split no better.
+_MAX_PAIRED_KINDS = 12
+_MAX_ANCHORS = 6
+_SURE_ANCHOR = 0.95
+
+
+class Query(Struct, gc=False):
+    """A question: its options are joined by "or"."""
+
+    options: tuple[Meaning, ...]
+    fits: int
+    """The suspects that would answer yes, as bits."""
+    effort: float
+    """In words, or what is worth as many."""
+
+
+@lru_cache(maxsize=1 << 16)
+def _words(clause: Meaning) -> int:
+    return len(wordings_of(clause)[0].split())
+
+
+def exact_pool(layout: Layout) -> list[Query]:
+    """Every clause that splits the objects, and a pair of clauses for each further split."""
+    clauses = sorted(own_clauses(layout) + neighbour_clauses(layout), key=_words)
+    pool = _singles(clauses, layout.where, layout.everything, _words)
+    shortest: dict[int, Query] = {}
+    for query in pool:
+        shortest.setdefault(query.fits, query)
+    pairs: dict[int, Query] = {}
+    for first, second in combinations(list(shortest.values())[:_MAX_PAIRED], 2):
+        words = first.effort + 1 + second.effort
+        if words <= _ROOM:
+            fits = first.fits | second.fits
+            needless = fits in (first.fits, second.fits, layout.everything)
+            if not needless and (fits not in pairs or words < pairs[fits].effort):
+                pairs[fits] = Query(first.options + second.options, fits, words)
+    return pool + list(pairs.values())
+
+
+def person_pool(scene: Scene, where: Callable[[Meaning], int], everything: int) -> list[Query]:
+    """Questions that can be answered at a glance: one clause, or a choice of kinds."""
+    layout = Layout(scene)
+    clauses = own_clauses(layout) + _beside_landmarks(scene)
+    pool = _singles(clauses, where, everything, _effort)
+    labels = [Kind(label) for label in dict.fromkeys(layout.labels) if label]
+    for first, second in combinations(labels[:_MAX_PAIRED_KINDS], 2):
+        if (words := _words(first) + 1 + _words(second)) <= _ROOM:
+            pool.append(Query((first, second), where(first) | where(second), words))
+    return pool
+
+
+def _singles(
+    clauses: list[Meaning],
+    where: Callable[[Meaning], int],
+    everything: int,
+    effort: Callable[[Meaning], float],
+) -> list[Query]:
+    return [
+        Query((clause,), fits, effort(clause))
+        for clause in clauses
+        if _words(clause) <= _ROOM and 0 < (fits := where(clause)) < everything
+    ]
+
+
+def _beside_landmarks(scene: Scene) -> list[Meaning]:
+    """Position beside the few objects that a person is sure to find at once."""
+    layout = Layout(scene)
+    landmarks = [
+        thing
+        for thing, label in zip(scene.objects, layout.labels, strict=True)
+        if thing.confidence >= _SURE_ANCHOR and len(layout.members.get(label, ())) == 1
+    ]
+    landmarks.sort(key=lambda thing: -thing.box.area)
+    return neighbour_clauses(Layout(replace(scene, objects=tuple(landmarks[:_MAX_ANCHORS]))))
+
+
+def _effort(clause: Meaning) -> float:
+    return _words(clause)
