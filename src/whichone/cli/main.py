@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from whichone.cli import data, play
 from whichone.errors import InputError
 
 app = typer.Typer(
@@ -13,8 +14,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(play.play)
 features = typer.Typer(help="Make a store of region features.", no_args_is_help=True)
 app.add_typer(features, name="features")
+features.command("import")(data.import_features)
+app.command()(data.download)
+app.command()(data.check)
 
 
 def main() -> None:

@@ -73,7 +73,7 @@ def big_targets(games: Sequence[Game]) -> list[Game]:
 def detect_all(
     agent: Agent, games: Sequence[Game], photos: Path, detector: str | None = None
 ) -> dict[Id, View]:
-    """What the detector finds in each game's photograph, by image id, in the annotations' pixels."""
+    """What the detector finds in each game's photograph, by image id."""
     from whichone.vision.photo import load_photo
 
     scenes = {game.scene.id: game.scene for game in games}

@@ -1,9 +1,11 @@
 """Names an object in words, for a person who sees the picture but no boxes."""
 
+from collections import Counter
+
 from msgspec.structs import replace
 
 from whichone.game import Object, Scene
-from whichone.language.labels import spoken
+from whichone.language.labels import plural, spoken, with_article
 from whichone.language.meaning import Layout, Rank, Zone
 from whichone.language.phrasing import wordings_of
 
@@ -12,14 +14,34 @@ _CLEAR_GAP = 0.04  # Centres closer than this share of the picture have no obvio
 _CLEAR_RATIO = 1.5  # Nor do areas closer than this.
 
 
+def inventory(scene: Scene) -> str:
+    """What there is to choose from: the likely objects by number, then the doubtful kinds."""
+    labels = [(_name(thing), thing.confidence >= _LIKELY) for thing in scene.objects]
+    likely = Counter(label for label, is_likely in labels if is_likely)
+    doubtful = dict.fromkeys(label for label, _ in labels if label not in likely)
+    found = [with_article(name) if n == 1 else f"{n} {plural(name)}" for name, n in likely.items()]
+    sentences = [f"I found {_listed(found, 'and')}." if found else "I found nothing for sure."]
+    if doubtful:
+        sentences.append(f"There may be {_listed([*map(with_article, doubtful)], 'or')}.")
+    return " ".join(sentences)
+
+
+def _listed(items: list[str], last_link: str) -> str:
+    return f" {last_link} ".join(filter(None, (", ".join(items[:-1]), items[-1])))
+
+
+def _name(thing: Object) -> str:
+    return spoken(thing.label) or "object"
+
+
 def describe(thing: Object, scene: Scene) -> str:
     """Words that tell it from the others of its kind: "the dog on the left"."""
-    label = spoken(thing.label) or "object"
+    label = _name(thing)
     alike = [
         replace(other, label=label)
         for other in scene.objects
         if other.id != thing.id
-        and (spoken(other.label) or "object") == label
+        and _name(other) == label
         and other.confidence >= min(_LIKELY, thing.confidence)
         and other.box.iou(thing.box) < 0.7
     ]

@@ -36,6 +36,16 @@ def read_answer(text: str | bool) -> Answer:
     return _ANSWERS[words]
 
 
+def read_questions(questions: int | str) -> Questions:
+    """A question limit as a caller gives it or a person types it."""
+    text = str(questions).strip().lower()
+    if text == "auto":
+        return "auto"
+    if text not in map(str, range(1, MAX_QUESTIONS + 1)):
+        raise InputError(f"questions must be auto or 1 to {MAX_QUESTIONS}, not {questions!r}.")
+    return int(text)
+
+
 class Match:
     """A game in progress. `start` makes one."""
 
@@ -207,10 +217,11 @@ def start(
     None for a sample. With a `Scene`, `photo` may give its picture. `hint` is what the person has
     already said, such as "the cup". `detector` is a Hugging Face detector's name or folder.
     """
-    if questions != "auto" and not (isinstance(questions, int) and 1 <= questions <= MAX_QUESTIONS):
-        raise InputError(f"questions must be auto or 1 to {MAX_QUESTIONS}, not {questions!r}.")
+    questions = read_questions(questions)
     player = agent if isinstance(agent, Agent) else load_agent(agent)
     if isinstance(source, Scene):
+        if detector:
+            raise InputError("Give either your own objects or a detector, not both.")
         _check(source, player)
         picture = None if photo is None else _load(photo)
         view = View(source if picture is None else _coloured(source, picture))

@@ -14,11 +14,11 @@ from whichone.players.planner.evidence import Evidence, evidence_of, slip_of
 from whichone.players.planner.worlds import chance_well_boxed
 from whichone.players.planner.worth import chance_of_winning, exact_gain, vague_gain
 
-_SURE = 0.95
+_SURE = 0.96
 _LEAST_GAIN = 0.05  # In bits. A question that tells less is not worth a person's time.
 _HORIZON = 12  # With more questions left than this, the limit makes no difference to the choice.
 _GAIN_IN_WINS = 0.03  # The bound on winning has many ties, which the gain breaks.
-_EXACT_WORD_COST = 0.0003  # In bits.
+_EXACT_WORD_COST = 0.003  # In bits.
 _PERSON_WORD_COST = 0.01
 
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from whichone.game import Box, Object, Scene, View
-from whichone.language.labels import spoken
 from whichone.language.colour_names import COLOURS
+from whichone.language.labels import spoken
 
 _WORLDS = 64
 _MAX_SUSPECTS = 1600  # Crowded scenes get fewer worlds, so that an answer stays quick.
