@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from whichone.cli import data, play
+from whichone.cli import data, play, serve
 from whichone.errors import InputError
 
 app = typer.Typer(
@@ -15,6 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(play.play)
+app.command()(serve.serve)
 features = typer.Typer(help="Make a store of region features.", no_args_is_help=True)
 app.add_typer(features, name="features")
 features.command("import")(data.import_features)

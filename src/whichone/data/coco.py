@@ -101,8 +101,7 @@ def _candidates(
             refuse(f"{path}, annotations[{number}]: {unknown} is not in the file.", problems)
         elif not annotation.iscrowd:
             thing = _object(annotation, category, number)
-            # A box inside out is a fault for check_scene to report, and not just a small one.
-            if _large_enough(thing) or min(thing.box[2:]) < 0:
+            if not _tiny(thing):
                 candidates[image].append(thing)
     return candidates
 
@@ -126,16 +125,21 @@ def _object(annotation: _Annotation, category: _Category, number: int) -> Object
     )
 
 
-def _large_enough(thing: Object) -> bool:
+def _tiny(thing: Object) -> bool:
+    """A negative or NaN area is not tiny but wrong, and stays for check_scene to report."""
     if thing.segment is not None and thing.area:
-        return thing.area > MIN_MASK_AREA
-    return thing.box.area > MIN_BOX_AREA
+        return thing.area <= MIN_MASK_AREA
+    return 0 <= thing.box.area <= MIN_BOX_AREA
+
+
+def is_playable(scene: Scene) -> bool:
+    return MIN_CANDIDATES <= len(scene.objects) <= MAX_CANDIDATES
 
 
 def playable(scenes: Iterable[Scene]) -> list[Scene]:
     """The scenes with 3 to 20 candidates, as in GuessWhat?!. Says how many others there were."""
     scenes = list(scenes)
-    kept = [scene for scene in scenes if MIN_CANDIDATES <= len(scene.objects) <= MAX_CANDIDATES]
+    kept = [scene for scene in scenes if is_playable(scene)]
     if len(kept) < len(scenes):
         notice(
             f"Skipped {len(scenes) - len(kept):,} of {len(scenes):,} images, which do not have "

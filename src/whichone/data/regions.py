@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-from msgspec import Struct, json
+from msgspec import Struct, json, structs
+from numpy.typing import NDArray
 
 from whichone.data.reading import BAD_CONTENT, a_few
 from whichone.errors import InputError
 from whichone.files import atomic
 from whichone.game import Box, Game, Id, Object, Scene, View
+from whichone.progress import track
 
 VERSION = 1
 INDEX = "store.json"
@@ -53,7 +55,7 @@ class RegionStore:
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
-        index = _read_index(self.path)
+        self._index = index = _read_index(self.path)
         self.feature_size = index.feature_size
         self.detector = index.detector
         self.fingerprint = index.fingerprint
@@ -82,22 +84,24 @@ class RegionStore:
         image = self._images.get(key)
         if image is None:
             raise InputError(f"{self.path} has no regions for image {image_id}.")
-        if not self.feature_size:
-            return View(self._scene(key))
-        features = self._features[image.first : image.first + image.count]
-        self._served += features.nbytes
-        if self._served > _RESIDENT_BYTES:
-            self._release_pages()
-        return View(self._scene(key), features)
+        return View(self._scene(key), self._feature_rows(image) if self.feature_size else None)
+
+    def is_intact(self) -> bool:
+        """Read every byte, and tell whether the fingerprint still holds."""
+        checksum = 0
+        for image in track(self._index.images, self.path.name):
+            regions = self._regions[image.first : image.first + image.count]
+            for array in (regions, self._feature_rows(image)):
+                checksum = zlib.crc32(array.data, checksum)
+        return (
+            _fingerprint(structs.replace(self._index, fingerprint=str(checksum)))
+            == self.fingerprint
+        )
 
     def require(self, games: Iterable[Game]) -> None:
         """Refuse games whose images have no regions here, before any work is spent on them."""
-        images = (self._images.get(str(game.scene.id), game.scene.id) for game in games)
-        lacking = [
-            image.id if isinstance(image, _Image) else image
-            for image in images
-            if not (isinstance(image, _Image) and image.count)
-        ]
+        covered = {key for key, image in self._images.items() if image.count}
+        lacking = [game.scene.id for game in games if str(game.scene.id) not in covered]
         if lacking:
             distinct = dict.fromkeys(lacking)
             raise InputError(
@@ -119,12 +123,16 @@ class RegionStore:
         )
         return Scene(image.width, image.height, tuple(objects), image.id, image.file_name)
 
-    def _release_pages(self) -> None:
-        # Pages once read count as this process's memory, so an epoch would seem to take 20 GB.
-        # They stay in the system's cache, and rows already handed out stay valid.
-        self._served = 0
-        if isinstance(self._mapping, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-            self._mapping.madvise(mmap.MADV_DONTNEED)
+    def _feature_rows(self, image: _Image) -> NDArray[np.float32]:
+        rows = self._features[image.first : image.first + image.count]
+        self._served += rows.nbytes
+        if self._served > _RESIDENT_BYTES:
+            # Pages once read count as this process's memory, so an epoch would seem to take
+            # 20 GB. Let go, they stay in the system's cache, and rows handed out stay valid.
+            self._served = 0
+            if isinstance(self._mapping, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+                self._mapping.madvise(mmap.MADV_DONTNEED)
+        return rows
 
     def _map(self, name: str, row_bytes: int) -> mmap.mmap | bytes:
         path = self.path / name
@@ -165,8 +173,13 @@ def write_store(
         if not index.images:
             raise InputError(f"There are no images to write to {path}.")
         index.detector = detector
-        index.fingerprint = hashlib.sha256(json.encode(index)).hexdigest()[:16]
+        index.fingerprint = _fingerprint(index)
         (draft / INDEX).write_bytes(json.encode(index))
+
+
+def _fingerprint(index: _Index) -> str:
+    """Of an index that holds the rows' checksum in place of its fingerprint."""
+    return hashlib.sha256(json.encode(index)).hexdigest()[:16]
 
 
 def _write_rows(views: Iterable[View], regions: IO[bytes], features: IO[bytes]) -> _Index:
@@ -180,7 +193,7 @@ def _write_rows(views: Iterable[View], regions: IO[bytes], features: IO[bytes]) 
         if str(scene.id) in images:
             raise InputError(f"Image {scene.id} is given twice.")
         images[str(scene.id)] = _Image(
-            scene.id, scene.width, scene.height, scene.file_name, first, count
+            scene.id, float(scene.width), float(scene.height), scene.file_name, first, count
         )
         if not count:
             continue

@@ -79,7 +79,7 @@ class _Game(Struct, gc=False):
     dialogue_id: Id | None = None
     image: _Image | None = None
     picture: _Image | None = None
-    picture_id: Id | None = None
+    picture_id: Id = 0
     objects: Raw = _ABSENT
     qas: list[_Turn] | _TurnColumns | None = None
     object_id: Id | None = None
@@ -124,7 +124,7 @@ class GameDecoder:
 
     def _scene(self, record: _Game) -> Scene:
         image = record.image or record.picture or _Image()
-        image_id = (record.picture_id or 0) if image.id is None else image.id
+        image_id = record.picture_id if image.id is None else image.id
         text, scene = self._latest.get((image_id, image), (None, None))
         if scene is not None and text == record.objects:
             return scene

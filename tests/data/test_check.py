@@ -1,0 +1,68 @@
+import json
+
+import pytest
+
+from whichone.data.regions import write_store
+from whichone.game import Box, Object, Scene, View
+
+GAME = {"id": 1, "status": "failure", "qas": [{"question": "a cup?", "answer": "No"}]}
+COCO = {
+    "images": [{"id": 1, "width": 99, "height": 99}],
+    "categories": [{"id": 1, "name": "nut"}],
+    "annotations": [{"image_id": 1, "category_id": 1, "bbox": [0, 0, 20, 20]}] * 3,
+}
+ROW = "5\t640\t480\t1\tAAAAAAAAAAAAAIA/AACAPw==\tAACAPw==\n"  # The box (0, 0, 1, 1), one feature.
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        (json.dumps(GAME), "1 games have no objects"),
+        (json.dumps(COCO, indent=1), "3 candidates in 1 categories: 3 nut"),
+        (ROW, "region features of 1 images"),
+        ("label\tx\ty\tw\th\nnut\t1\t2\t3\t4", "0: nut (x 1, y 2, width 3, height 4)"),
+        ('{"objects": [{"id": "a", "label": "nut", "box": [1, 2, 3, 4]}]}', "a: nut"),
+    ],
+    ids=["games", "coco", "features", "csv", "json"],
+)
+def test_a_file_is_known_by_its_content(run, tmp_path, text, holds):
+    (tmp_path / "file").write_text(text)
+    result = run("check", tmp_path / "file")
+    assert not result.failed
+    assert holds in result.out
+
+
+def test_a_store_is_described(run, tmp_path):
+    write_store(tmp_path / "s", [View(Scene(9, 9, (Object(0, "nut", Box(0, 0, 1, 1)),)))], "detr")
+    assert "detector detr" in run("check", tmp_path / "s").out
+
+
+def test_every_problem_of_every_file_is_listed(run, tmp_path):
+    games = [GAME, GAME | {"status": "won"}, GAME, {"id": 2}]
+    (tmp_path / "games.jsonl").write_text("\n".join(map(json.dumps, games)))
+    (tmp_path / "rows.tsv").write_text(ROW + ROW + ROW[:-4])
+    result = run("check", *(tmp_path / name for name in ("gone", "games.jsonl", "rows.tsv")))
+    assert result.failed
+    for words in (
+        "gone: No such file",
+        "games.jsonl: 3 problems",
+        "line 2: the status",
+        "line 4: this is not a game",
+        "used twice or more: 1",
+        "line 2 (image 5): a duplicate",
+        "line 3 (image 5): the base64",
+    ):
+        assert words in result.out
+
+
+def test_a_long_list_of_problems_is_cut_unless_all_are_asked_for(run, tmp_path):
+    (tmp_path / "games.jsonl").write_text("{}\n" * 30)
+    assert "and 10 more" in run("check", tmp_path / "games.jsonl").out
+    assert "line 30" in run("check", tmp_path / "games.jsonl", "--all").out
+
+
+def test_control_characters_from_a_file_are_shown_as_text(run, tmp_path):
+    (tmp_path / "a.json").write_text(
+        json.dumps(COCO | {"categories": [{"id": 1, "name": "\x1b[2J"}]})
+    )
+    assert "3 \\x1b[2J" in run("check", tmp_path / "a.json").out
