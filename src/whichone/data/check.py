@@ -12,7 +12,7 @@ from whichone.data.coco import MAX_CANDIDATES, MIN_CANDIDATES, is_playable, read
 from whichone.data.features import read_features
 from whichone.data.games import iter_games
 from whichone.data.objects import read_objects
-from whichone.data.reading import BAD_CONTENT, a_few, numbered_lines, open_text
+from whichone.data.reading import BAD_CONTENT, a_few, read_start, read_text
 from whichone.data.regions import RegionStore
 from whichone.errors import InputError
 
@@ -45,14 +45,13 @@ def _examiner(path: Path) -> Callable[[Path, list[str]], list[str]]:
         return _features
     if ".jsonl" in path.name.lower():
         return _games
-    _, line = next(numbered_lines(path), (0, ""))
-    if not line.lstrip().startswith(("{", "[")):
-        # Even one region's features make a longer line than any header.
-        return _features if "\t" in line and max(map(len, line.split())) > 20 else _objects
+    line = read_start(path).lstrip().partition(b"\n")[0]
+    if not line.startswith((b"{", b"[")):
+        # Even one box in base64 is longer than any word of a header.
+        return _features if b"\t" in line and max(map(len, line.split())) > 20 else _objects
     if _GAME_KEYS & _keys(line):
         return _games
-    with open_text(path) as file:
-        text = file.read()
+    text = read_text(path)
     if keys := _keys(text):
         return _coco if _COCO_KEYS & keys else _games if _GAME_KEYS & keys else _objects
     # Broken JSON, or a list: the likeliest reader gives the most useful message.
@@ -61,7 +60,7 @@ def _examiner(path: Path) -> Callable[[Path, list[str]], list[str]]:
     return _coco if '"images"' in text or '"annotations"' in text else _objects
 
 
-def _keys(text: str) -> set[str]:
+def _keys(text: str | bytes) -> set[str]:
     with suppress(*BAD_CONTENT):
         return set(json.decode(text, type=dict[str, Raw]))
     return set()
@@ -71,7 +70,7 @@ def _games(path: Path, problems: list[str]) -> list[str]:
     games = list(iter_games(path, problems))
     if not games:
         return []
-    statuses = Counter(game.status for game in games)
+    statuses = Counter[str](game.status for game in games)
     answers = Counter(turn.answer.value for game in games for turn in game.turns)
     labels = {thing.label for game in games for thing in game.scene.objects}
     images = {game.scene.id for game in games}

@@ -11,7 +11,7 @@ from whichone.data.reading import (
     Attributes,
     attribute_words,
     check_scene,
-    open_text,
+    read_text,
     refuse,
 )
 from whichone.errors import InputError
@@ -64,8 +64,7 @@ def read_coco(path: str | Path, problems: list[str] | None = None) -> list[Scene
     Given a list of problems, add each bad annotation or image to it and go on.
     """
     path = Path(path)
-    with open_text(path) as file:
-        text = file.read()
+    text = read_text(path)
     try:
         instances = json.decode(text, type=_Instances, strict=False)
     except BAD_CONTENT as error:

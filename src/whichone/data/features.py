@@ -94,36 +94,29 @@ def _tsv_rows(path: Path) -> Iterator[_Row]:
     first = next(lines, None)
     if first is None:
         raise InputError(f"{path} is empty.")
-    if "\t" not in first[1]:
+    if b"\t" not in first[1]:
         raise InputError(f"{path} is not a feature file: it is not HDF5, and it has no tabs.")
     estimate = None if path.suffix == ".gz" else path.stat().st_size // len(first[1])
     for number, line in track(chain([first], lines), path.name, estimate):
-        fields = _split(line)
-        yield _Row(f"{path}, line {number} (image {fields[0][:60]})", partial(_tsv_view, fields))
+        head, _, features = line.rstrip().rpartition(b"\t")  # Far quicker than splitting it all.
+        fields = [*(field.strip() for field in head.split(b"\t")), features]
+        image = fields[0][:60].decode(errors="replace")
+        yield _Row(f"{path}, line {number} (image {image})", partial(_tsv_view, fields))
 
 
-def _split(line: str) -> list[str]:
-    # str.split looks at each character in turn, while partition leaps over the long last field.
-    fields = []
-    while line and len(fields) <= LXMERT_COLUMNS:
-        field, _, line = line.partition("\t")
-        fields.append(field.strip())
-    return fields
-
-
-def _tsv_view(fields: list[str]) -> View:
+def _tsv_view(fields: list[bytes]) -> View:
     if len(fields) not in (BOTTOM_UP_COLUMNS, LXMERT_COLUMNS):
         raise ValueError(
             f"it has {len(fields)} columns, where a bottom-up row has {BOTTOM_UP_COLUMNS} and an "
             f"LXMERT row has {LXMERT_COLUMNS}"
         )
-    if not fields[-3].isdecimal() or not 1 <= int(fields[-3]) <= MAX_OBJECTS:
-        raise ValueError(f"`num_boxes` is {fields[-3][:20]!r}, not 1 to {MAX_OBJECTS}")
+    if not fields[-3].isdigit() or not 1 <= int(fields[-3]) <= MAX_OBJECTS:
+        raise ValueError(f"`num_boxes` is {fields[-3][:20].decode()!r}, not 1 to {MAX_OBJECTS}")
     count = int(fields[-3])
     corners = _array("boxes", fields[-2], "<f4", count, 4)
     features = _array("features", fields[-1], "<f4", count)
     if len(fields) == BOTTOM_UP_COLUMNS:
-        return _view(fields[0], float(fields[1]), float(fields[2]), corners, features)
+        return _view(fields[0].decode(), float(fields[1]), float(fields[2]), corners, features)
 
     names = visual_genome_names()
     label_ids = _array("objects_id", fields[3], "<i8", count, 1)[:, 0]
@@ -132,13 +125,15 @@ def _tsv_view(fields: list[str]) -> View:
     labels = [names[label_id] for label_id in label_ids.tolist()]
     confidences = _array("objects_conf", fields[4], "<f4", count, 1)[:, 0].tolist()
     height, width = float(fields[1]), float(fields[2])
-    return _view(fields[0], width, height, corners, features, labels, confidences)
+    return _view(fields[0].decode(), width, height, corners, features, labels, confidences)
 
 
-def _array(name: str, field: str, dtype: str, count: int, width: int | None = None) -> NDArray[Any]:
+def _array(
+    name: str, field: bytes, dtype: str, count: int, width: int | None = None
+) -> NDArray[Any]:
     """Decode `count` rows of `width` numbers, or of as many as the field holds."""
-    if field.startswith("b'"):  # What the extraction scripts write under Python 3.
-        field = field[2:].removesuffix("'")
+    if field.startswith(b"b'"):  # What the extraction scripts write under Python 3.
+        field = field[2:].removesuffix(b"'")
     try:
         data = pybase64.b64decode(field, validate=True)
     except ValueError:

@@ -31,7 +31,7 @@ def iter_games(path: Path, problems: list[str] | None = None) -> Iterator[Game]:
         try:
             yield decode(line)
         except BAD_CONTENT as error:
-            whole = line.lstrip().startswith("{") and line.rstrip().endswith("}")
+            whole = line.lstrip().startswith(b"{") and line.rstrip().endswith(b"}")
             hint = "" if whole else ". Each line must hold one whole game, as a JSON object"
             refuse(f"{path}, line {number}: {error}{hint}.", problems)
     if not number:

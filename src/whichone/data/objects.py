@@ -9,12 +9,12 @@ from typing import Any
 
 import msgspec
 
-from whichone.data.reading import BAD_CONTENT, Attributes, attribute_words, check_scene, open_text
+from whichone.data.reading import BAD_CONTENT, Attributes, attribute_words, check_scene, read_text
 from whichone.errors import InputError
 from whichone.game import MAX_OBJECTS, Box, Object, Scene
 from whichone.progress import notice
 
-MAX_CHARACTERS = 10_000_000
+MAX_BYTES = 10 << 20
 MAX_LABEL = 100
 
 Fields = dict[str, Any]
@@ -33,11 +33,8 @@ _BOX_FORMS = "x, y, width, height; or xmin, ymin, xmax, ymax; or `box` as [x, y,
 def read_objects(path: str | Path, size: Size | None = None) -> Scene:
     """The scene that a file describes. `size` is the photo's width and height, if there is one."""
     path = Path(path)
-    with open_text(path) as file:
-        text = file.read(MAX_CHARACTERS + 1)
+    text = read_text(path, MAX_BYTES)
     try:
-        if len(text) > MAX_CHARACTERS:
-            raise ValueError(f"an object list may take {MAX_CHARACTERS // 10**6} MB at most")
         is_json = text.lstrip().startswith(("[", "{"))
         picture, rows = _from_json(text) if is_json else ({}, dict(_from_csv(text)))
         objects = _objects(rows)
@@ -58,7 +55,7 @@ def _from_json(text: str) -> tuple[Fields, dict[str, Fields]]:
 
 def _from_csv(text: str) -> Iterator[tuple[str, Fields]]:
     """The header is the first row that names a label column, and it tells the separator."""
-    lines = io.StringIO(text).readlines()
+    lines = io.StringIO(text, newline=None).readlines()
     for above, line in enumerate(lines[:20]):
         separator = max(",;\t|", key=line.count)
         header = [_key(cell) for cell in next(csv.reader([line], delimiter=separator))]

@@ -1,22 +1,25 @@
 """What every reader shares: opening a file, and the rules that any scene must keep."""
 
-import gzip
+import codecs
 import io
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from math import isfinite
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 import msgspec
+from isal import igzip, isal_zlib
 
 from whichone.errors import InputError
 from whichone.game import Scene
 
 MAX_LINE = 64 << 20
-"""In characters. A row of 100 regions with 2,048 features takes 1.1 million."""
+"""In bytes. A row of 100 regions with 2,048 features takes 1.1 MB."""
+MAX_DOCUMENT = 4 << 30
+"""In bytes, for a file that is read whole. COCO's train2017 instances take under 500 MB."""
+_BUFFER = 1 << 20
 
 BAD_CONTENT = (ValueError, msgspec.MsgspecError, RecursionError)
 """What decoding and checking raise for a fault in the file, rather than in the program."""
@@ -25,9 +28,9 @@ Attributes = str | list[str] | dict[str, Any] | None
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[IO[str]]:
-    """Open UTF-8 text, plain or gzipped. Damage met while reading becomes an InputError."""
-    with path.open("rb", buffering=1 << 20) as file:
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file, plain or gzipped. Damage met while reading becomes an InputError."""
+    with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
         start = file.peek(2)
         gzipped = start.startswith(b"\x1f\x8b")
         if start.lstrip().startswith(b"<") or (path.suffix.lower() == ".gz" and not gzipped):
@@ -35,27 +38,46 @@ def open_text(path: Path) -> Iterator[IO[str]]:
                 f"{path} is not what its name claims: it begins {start[:30]!r}. "
                 "It may be a server's error page. Download it again."
             )
-        stream = cast(IO[bytes], gzip.GzipFile(fileobj=file) if gzipped else file)
         try:
-            yield io.TextIOWrapper(stream, encoding="utf-8-sig")
+            # ISA-L unpacks twice as fast as zlib, which would take a third of a game file's time.
+            yield io.BufferedReader(igzip.open(file), _BUFFER) if gzipped else file
         except EOFError:
             raise InputError(
                 f"{path} is cut short: it ends at byte {path.stat().st_size:,}, in the middle of "
                 "its compressed data. Download or copy it again."
             ) from None
-        except (gzip.BadGzipFile, zlib.error) as error:
+        except (igzip.BadGzipFile, isal_zlib.error) as error:
             raise InputError(f"{path} is damaged ({error}). Download or copy it again.") from None
         except UnicodeDecodeError:
             raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, counted from 1."""
-    with open_text(path) as text:
-        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
+def read_text(path: Path, limit: int = MAX_DOCUMENT) -> str:
+    """A whole file of at most `limit` bytes, once unpacked."""
+    with _opened(path) as file:
+        content = bytearray()
+        while chunk := file.read(_BUFFER):
+            content += chunk
+            if len(content) > limit:
+                raise InputError(f"{path} is larger than the limit of {limit >> 20:,} MB.")
+        return content.decode("utf-8-sig")
+
+
+def read_start(path: Path) -> bytes:
+    """Enough of a file to tell its kind."""
+    with _opened(path) as file:
+        return file.read(_BUFFER).removeprefix(codecs.BOM_UTF8)
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    """The lines that are not blank, counted from 1. As bytes, which are far quicker to read."""
+    with _opened(path) as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), b""), 1):
             if len(line) == MAX_LINE:
                 raise InputError(f"{path}, line {number}: longer than {MAX_LINE >> 20} MB.")
-            if not line.isspace():
+            if number == 1:
+                line = line.decode("utf-8-sig").encode()
+            if line and not line.isspace():
                 yield number, line
 
 

@@ -11,7 +11,7 @@ from whichone.language.labels import COCO_SUPERCATEGORY
 Schema = Literal["list", "keyed"]
 
 _SPELLING = {Answer.YES: "Yes", Answer.NO: "No", Answer.NA: "N/A"}
-_ANSWERS = {answer.value: answer for answer in Answer}
+_ANSWERS = {text: answer for answer in Answer for text in (answer.value, _SPELLING[answer])}
 _STATUSES = get_args(Status)
 _ABSENT = Raw()
 
@@ -102,7 +102,7 @@ class GameDecoder:
         self._latest: dict[tuple[Id, _Image], tuple[Raw, Scene]] = {}
         self._scenes: dict[tuple[Id, int], Scene] = {}
 
-    def __call__(self, line: str) -> Game:
+    def __call__(self, line: bytes) -> Game:
         record = _decode_game(line)
         identity = record.dialogue_id if record.id is None else record.id
         if identity is None:
@@ -179,7 +179,7 @@ def _turns(qas: list[_Turn] | _TurnColumns) -> tuple[Turn, ...]:
         said = turn.a if turn.answer is None else turn.answer
         if question is None or said is None:
             raise ValueError(f"turn {len(turns) + 1} needs a `question` and an `answer`")
-        answer = _ANSWERS.get(said.strip().lower())
+        answer = _ANSWERS.get(said) or _ANSWERS.get(said.strip().lower())
         if answer is None:
             raise ValueError(f"the answer {said!r} in turn {len(turns) + 1} is not Yes, No or N/A")
         turns.append(Turn(question, answer))
