@@ -57,7 +57,8 @@ def photo_track(
     """Play the games whose targets are big enough, on the photographs in a folder."""
     games = big_targets(games)
     detections = detect_all(agent, games, photos, detector)
-    return [outcome.game for outcome in play_detected(agent, games, detections, questions, noise)]
+    outcomes = play_detected(agent, games, detections, questions, noise, detector)
+    return [outcome.game for outcome in outcomes]
 
 
 def big_targets(games: Sequence[Game]) -> list[Game]:
@@ -106,8 +107,9 @@ def play_detected(
     detections: Mapping[Id, View],
     questions: Questions,
     noise: float = 0.0,
+    detector: str | None = None,
 ) -> list[Outcome]:
-    """Play with detections that are already made. Outcomes come in the games' order."""
+    """Play with detections that `detector` has already made. Outcomes come in the games' order."""
     reader = Reader([*(game.scene for game in games), *(v.scene for v in detections.values())])
     answerer = ScriptedAnswerer(reader, noise)
     outcomes: dict[int, Outcome] = {}
@@ -115,7 +117,7 @@ def play_detected(
     by_photo = [list(group) for _, group in groupby(places, lambda place: games[place].scene.id)]
     for group in track(by_photo, "Playing"):
         batch = [games[place] for place in group]
-        sight = sight_of(agent, detections[batch[0].scene.id])
+        sight = sight_of(agent, detections[batch[0].scene.id], detector)
         things = sight.candidates.scene.objects
         if not things:
             lost = (replace(game, turns=(), status="failure", guess=None) for game in batch)

@@ -227,9 +227,10 @@ def start(
         view = View(source if picture is None else _coloured(source, picture))
         return Match(player, Sight(view, view), questions, hint, picture)
     picture = _load(photo if source is None else source)
-    found = detect(player, picture, detector)
-    found = View(_coloured(found.scene, picture), found.features)
-    return Match(player, sight_of(player, found), questions, hint, picture)
+    sight = sight_of(player, detect(player, picture, detector), detector)
+    view = View(_coloured(sight.candidates.scene, picture))
+    regions = sight.regions if player.detector else view
+    return Match(player, Sight(regions, view), questions, hint, picture)
 
 
 def _load(source: Any) -> "Image":

@@ -1,22 +1,30 @@
 """What an agent gets to see of a photograph, in a person's match and on the Photo track alike."""
 
 import dataclasses
+from math import exp
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from whichone.game import MAX_OBJECTS, View
+from whichone.game import MAX_OBJECTS, Object, Scene, View
 from whichone.play.roles import Agent
 from whichone.players.dialogue import Dialogue
 from whichone.players.planner import Planner
+from whichone.vision.detector import DEFAULT_DETECTOR, load_detector
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 CONFIDENT = 0.7
-"""The least confidence of a detection that is shown to an agent that takes all at face value."""
+"""The least score of a detection that is shown to an agent that takes all at face value."""
 DOUBTFUL = 0.2
 """The least for the planner, which weighs each detection by its confidence."""
+_LEAST_CHANCE = 0.05
+
+# DETR's scores run high: half of its detections at 0.9 match no annotated object, and tiny ones
+# fewer still. These map the log-odds of its score to those of a match (see docs/planner.md).
+_SLOPE, _OFFSET, _TINY_OFFSET = 0.85, -1.6, -1.2
+_TINY = 0.003  # As a share of the picture.
 
 
 class Sight(NamedTuple):
@@ -28,19 +36,34 @@ class Sight(NamedTuple):
 
 def detect(agent: Agent, photo: "Image", detector: str | None = None) -> View:
     """All that a detector makes of the photo, with features if the agent was trained on them."""
-    from whichone.vision.detector import DEFAULT_DETECTOR, load_detector
-
     if agent.detector:
         return load_detector(detector or agent.detector).regions([photo])[0]
     return View(load_detector(detector or DEFAULT_DETECTOR).detect(photo, threshold=DOUBTFUL))
 
 
-def sight_of(agent: Agent, detected: View) -> Sight:
+def sight_of(agent: Agent, detected: View, detector: str | None = None) -> Sight:
     """The part of a detector's findings that this agent can use."""
-    least = DOUBTFUL if isinstance(agent.guesser, Planner) else CONFIDENT
-    kept = [thing for thing in detected.scene.objects if thing.confidence >= least]
-    candidates = View(replace(detected.scene, objects=tuple(kept[:MAX_OBJECTS])))
-    return Sight(candidates if detected.features is None else detected, candidates)
+    scene = detected.scene
+    if isinstance(agent.guesser, Planner):
+        kept = [thing for thing in scene.objects if thing.confidence >= DOUBTFUL]
+        if detector in (None, DEFAULT_DETECTOR):
+            calibrated = (_calibrated(thing, scene) for thing in kept)
+            kept = [thing for thing in calibrated if thing.confidence >= _LEAST_CHANCE]
+    else:
+        kept = [thing for thing in scene.objects if thing.confidence >= CONFIDENT]
+    candidates = View(replace(scene, objects=tuple(kept[:MAX_OBJECTS])))
+    return Sight(detected if agent.detector else candidates, candidates)
+
+
+def _calibrated(thing: Object, scene: Scene) -> Object:
+    """The detection, with its confidence turned into the chance that it is real."""
+    if thing.confidence >= 1:
+        return thing
+    tiny = 1 / (1 + (thing.box.area / (_TINY * scene.width * scene.height)) ** 2)
+    odds = (thing.confidence / (1 - thing.confidence)) ** _SLOPE * exp(
+        _OFFSET + _TINY_OFFSET * tiny
+    )
+    return replace(thing, confidence=odds / (1 + odds))
 
 
 def for_guesser(dialogue: Dialogue, sight: Sight) -> Dialogue:

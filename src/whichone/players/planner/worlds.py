@@ -15,15 +15,17 @@ from whichone.game import Box, Object, Scene, View
 from whichone.language.colour_names import COLOURS
 from whichone.language.labels import spoken
 
-_WORLDS = 64
+_WORLDS = 96
 _MAX_SUSPECTS = 1600  # Crowded scenes get fewer worlds, so that an answer stays quick.
 
 _EYE = 0.015  # How far off a person judges a centre, as a share of the picture.
-_SLACK = 0.06  # How far off a box's centre is, as a share of its own size.
-_SCALE = 0.1  # The spread of the logarithm of its size.
-_MISLABELLED = 0.3  # For a detection of confidence 0; it falls to nothing at confidence 1.
-_MISSED_ALIKE = 0.08  # Missed objects of a kind, for each one of that kind that was found.
-_STRANGER = 0.4  # The weight of an object of a kind that was not found at all.
+_SHIFT = 0.03  # How far off a sure box's centre is, as a share of its own size.
+_STRETCH = 0.08  # The spread of the logarithm of its width and height.
+_DOUBT_SLACK = 3.0  # At confidence 0, both are this many times larger again.
+_MISLABELLED = 0.25  # At confidence 0. It falls to nothing at confidence 1, as does the next.
+_BADLY_BOXED = 0.33
+_MISSED_ALIKE = 0.12  # Missed objects of a kind, for each one of that kind that was found.
+_STRANGER = 0.25  # The weight of an object of a kind that was not found at all.
 _STRANGER_TO_CALLER = 0.03  # The same where the caller gave the boxes.
 _COLOUR_HOLDS = 0.9
 _COLOUR_UNSAID = 0.15  # How often a person grants a colour to something of no sure colour.
@@ -38,14 +40,9 @@ class World(NamedTuple):
     """For each object, how likely it is to be meant, relative to the others."""
 
 
-def chance_real(thing: Object) -> float:
-    """The chance that something is there, which a detector's own confidence overstates."""
-    return 1.0 if thing.confidence >= 1 else 0.6 * thing.confidence**2 + 0.4 * thing.confidence**20
-
-
 def chance_well_boxed(thing: Object) -> float:
     """The chance that, if it is there, its box is close enough to point it out."""
-    return 1.0 if thing.confidence >= 1 else 0.8 + 0.2 * thing.confidence**20
+    return 1 - _BADLY_BOXED * (1 - thing.confidence)
 
 
 def imagine(view: View) -> list[World]:
@@ -54,9 +51,9 @@ def imagine(view: View) -> list[World]:
     if view.exact:
         return [World(view.scene, list(range(count)), [1.0] * count)]
     random = Random(0)
-    worlds = min(_WORLDS, _MAX_SUSPECTS // max(count, 1))
-    # Each object is in every world as a suspect, but shapes the others' answers only if it is real.
-    presence = [_spread(chance_real(thing), worlds, random) for thing in view.scene.objects]
+    expected = 1 + sum(thing.confidence for thing in view.scene.objects)
+    worlds = min(_WORLDS, int(_MAX_SUSPECTS / expected))
+    presence = [_spread(thing.confidence, worlds, random) for thing in view.scene.objects]
     return [_world(view.scene, [row[at] for row in presence], random) for at in range(worlds)]
 
 
@@ -96,14 +93,14 @@ def _box(x: float, y: float, width: float, height: float) -> Box:
 def _perturbed(thing: Object, scene: Scene, random: Random) -> Object:
     (x, y), (_, _, width, height) = thing.box.centre, thing.box
     doubt = 1 - thing.confidence
-    slack = 1 + 2 * doubt
+    slack = 1 + _DOUBT_SLACK * doubt
     box = _box(
-        random.gauss(x, _EYE * scene.width + slack * _SLACK * width),
-        random.gauss(y, _EYE * scene.height + slack * _SLACK * height),
-        width * exp(random.gauss(0, slack * _SCALE)),
-        height * exp(random.gauss(0, slack * _SCALE)),
+        random.gauss(x, _EYE * scene.width + slack * _SHIFT * width),
+        random.gauss(y, _EYE * scene.height + slack * _SHIFT * height),
+        width * exp(random.gauss(0, slack * _STRETCH)),
+        height * exp(random.gauss(0, slack * _STRETCH)),
     )
-    if random.random() < _MISLABELLED * doubt**0.5:
+    if random.random() < _MISLABELLED * doubt**2:
         return replace(thing, box=box, label="")
     return replace(thing, box=box)
 
