@@ -61,8 +61,16 @@ def test_a_long_list_of_problems_is_cut_unless_all_are_asked_for(run, tmp_path):
     assert "line 30" in run("check", tmp_path / "games.jsonl", "--all").out
 
 
+def test_a_data_folder_is_checked_split_by_split(run, tmp_path):
+    for split in ("train", "test"):
+        (tmp_path / f"{split}.jsonl").write_text(json.dumps(GAME))
+    assert "lacks guesswhat.valid" in run("check", tmp_path).out
+    (tmp_path / "valid.jsonl").write_text(json.dumps(GAME))
+    assert "valid: status: 1 failure" in run("check", tmp_path).out
+
+
 def test_control_characters_from_a_file_are_shown_as_text(run, tmp_path):
     (tmp_path / "a.json").write_text(
-        json.dumps(COCO | {"categories": [{"id": 1, "name": "\x1b[2J"}]})
+        json.dumps([{"id": "\x1b[2J", "label": "nut", "box": [1] * 4}])
     )
-    assert "3 \\x1b[2J" in run("check", tmp_path / "a.json").out
+    assert "\\x1b[2J: nut" in run("check", tmp_path / "a.json").out

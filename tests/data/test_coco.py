@@ -86,6 +86,7 @@ def test_another_domain_survives_a_trip_through_a_game_file(coco, tmp_path):
         ([annotation(7, bbox=[1, 2])], {}, r"annotations\[0\]\.bbox"),
         ([annotation(7)], {"images": [{"id": 2, "width": 0, "height": 0}]}, "size is 0 x 0"),
         ([], {"categories": [{"id": 1, "name": n} for n in "ab"]}, "2 categories have the id 1"),
+        ([], {"categories": [{"id": 1, "name": " "}]}, r"label is missing.*categories\[0\]"),
     ],
 )
 def test_faults_are_refused_by_place(coco, annotations, sections, cause):

@@ -2,6 +2,7 @@ import gzip
 import json
 import time
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -74,6 +75,16 @@ def test_byte_order_mark_line_ends_and_blank_lines_change_nothing(read):
     assert read(b"\xef\xbb\xbf" + lines(LISTED, KEYED).replace(b"\n", b"\r\n \r\n")) == [GAME] * 2
 
 
+def test_numbers_as_a_data_frame_exports_them_read(read):
+    image = LISTED["image"] | {"width": "640"}
+    assert read(lines(LISTED | {"id": 5.0, "object_id": "12", "image": image})) == [GAME]
+
+
+def test_a_label_reads_alike_in_any_spacing_and_unicode_form(read):
+    cup = {"id": 12, **CUP_JSON, "category": " cafe\u0301\u00a0cup"}
+    assert read(lines(LISTED | {"objects": [cup]}))[0].target.label == "caf\u00e9 cup"
+
+
 def test_zero_shot_rows_have_string_ids_and_no_turns(read):
     objects = {"id": ["a_1"], "category": ["kite"], "bbox": [[1, 1, 5, 5]], "category_id": [3]}
     image = {"id": "00ff", **PICTURE}
@@ -103,10 +114,10 @@ def with_box(box):
     [
         ({"image": {"id": 9, "width": 0, "height": 480}}, "size is 0 x 480"),
         ({"image": {"id": 9, "width": 640, "height": -1}}, "size is 640 x -1"),
-        (with_box([1, 2, float("nan"), 4]), "malformed"),
+        (with_box([1, 2, float("nan"), 4]), "malformed.*near .*NaN"),
         (with_box([1e308, 1e308, 1e308, 1e308]), "finite"),
         (with_box([1, 2, -3, 4]), "not negative"),
-        (with_box([1, 2, 3]), "length 4.*bbox"),
+        (with_box([1, 2, 3]), r"length 4.*objects\[0\]\.bbox"),
         ({"objects": LISTED["objects"] * 2}, "two objects have the id 11"),
         ({"object_id": 13}, "target 13 is not among"),
         ({"object_id": None}, "no target"),
@@ -188,6 +199,12 @@ def test_a_saved_game_keeps_its_ids_and_its_wrong_guess(tmp_path, guess):
     assert read_games(tmp_path / "out.jsonl") == [game]
 
 
+def test_a_guess_made_of_numpy_numbers_is_saved(tmp_path):
+    guess = Object(np.int64(0), "mug", Box(*np.float32([1, 2, 3, 4])))
+    write_games([Game(1, SCENE, CUP, guess=guess)], tmp_path / "out.jsonl")
+    assert read_games(tmp_path / "out.jsonl")[0].guess == Object(0, "mug", Box(1, 2, 3, 4))
+
+
 def test_gzip_bytes_depend_on_neither_name_nor_time(tmp_path, monkeypatch):
     write_games([GAME], tmp_path / "a.jsonl.gz")
     monkeypatch.setattr(time, "time", lambda: 1e9)
@@ -209,7 +226,7 @@ lengths = st.floats(0.5, 2000)
 things = st.builds(
     Object,
     ids,
-    st.text(max_size=8),
+    st.sampled_from(["", "dog", "Hex_Bolt", 'caf\u00e9 "table"']),
     st.builds(Box, lengths, lengths, lengths, lengths),
     st.lists(st.text(max_size=4), max_size=2).map(tuple),
     st.floats(0, 1),

@@ -1,5 +1,6 @@
 """The commands `download`, `check` and `features import`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -33,7 +34,7 @@ def download(
 def check(
     files: Annotated[
         list[Path],
-        typer.Argument(help="Games, COCO files, feature files, object lists or region stores."),
+        typer.Argument(help="Games, data folders, COCO files, features, object lists or stores."),
     ],
     every: Annotated[
         bool, typer.Option("--all", help=f"List every problem, not {_PROBLEMS_SHOWN} a file.")
@@ -86,4 +87,6 @@ def import_features(
 def _show(title: str, lines: list[str]) -> None:
     for line in [title, *(f"  {line}" for line in lines)]:
         # These lines quote the files, whose text must not steer the terminal.
-        print("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line), flush=True)
+        text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+        encoding = sys.stdout.encoding
+        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)

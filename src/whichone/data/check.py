@@ -10,11 +10,12 @@ from msgspec import Raw, Struct, json
 
 from whichone.data.coco import MAX_CANDIDATES, MIN_CANDIDATES, is_playable, read_coco
 from whichone.data.features import read_features
-from whichone.data.games import iter_games
+from whichone.data.games import find_splits, iter_games
 from whichone.data.objects import read_objects
 from whichone.data.reading import BAD_CONTENT, a_few, read_start, read_text
-from whichone.data.regions import RegionStore
+from whichone.data.regions import INDEX, RegionStore
 from whichone.errors import InputError
+from whichone.language.labels import spoken
 
 _GAME_KEYS = {"qas", "dialogue_id", "object_id", "target_id"}
 _COCO_KEYS = {"images", "annotations", "categories"}
@@ -40,12 +41,14 @@ def check(path: Path) -> Report:
 
 def _examiner(path: Path) -> Callable[[Path, list[str]], list[str]]:
     if path.is_dir():
-        return _store
+        return _store if (path / INDEX).exists() else _data_folder
     if h5py.is_hdf5(path):
         return _features
     if ".jsonl" in path.name.lower():
         return _games
     line = read_start(path).lstrip().partition(b"\n")[0]
+    if line.count(b"\0") > 1:
+        raise InputError(f"{path} is neither UTF-8 text nor HDF5, the two kinds that hold data.")
     if not line.startswith((b"{", b"[")):
         # Even one box in base64 is longer than any word of a header.
         return _features if b"\t" in line and max(map(len, line.split())) > 20 else _objects
@@ -72,7 +75,7 @@ def _games(path: Path, problems: list[str]) -> list[str]:
         return []
     statuses = Counter[str](game.status for game in games)
     answers = Counter(turn.answer.value for game in games for turn in game.turns)
-    labels = {thing.label for game in games for thing in game.scene.objects}
+    labels = {spoken(thing.label) for game in games for thing in game.scene.objects}
     images = {game.scene.id for game in games}
     holds = [
         f"{len(games):,} games on {len(images):,} images, with {len(labels):,} categories",
@@ -86,6 +89,11 @@ def _games(path: Path, problems: list[str]) -> list[str]:
     if twice := [name for name, count in Counter(game.id for game in games).items() if count > 1]:
         problems.append(f"{path}: {len(twice):,} game ids are used twice or more: {a_few(twice)}.")
     return holds
+
+
+def _data_folder(path: Path, problems: list[str]) -> list[str]:
+    splits = find_splits(path).items()
+    return [f"{split}: {line}" for split, file in splits for line in _games(file, problems)]
 
 
 def _coco(path: Path, problems: list[str]) -> list[str]:

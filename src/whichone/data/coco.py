@@ -11,6 +11,8 @@ from whichone.data.reading import (
     Attributes,
     attribute_words,
     check_scene,
+    clean_label,
+    explained,
     read_text,
     refuse,
 )
@@ -40,6 +42,12 @@ class _Category(Struct, gc=False):
     name: str
     supercategory: str | None = None
 
+    def __post_init__(self) -> None:
+        self.name = clean_label(self.name)
+        group = clean_label(self.supercategory) if self.supercategory else None
+        # What a game file leaves out, since COCO's table gives it, is left out here too.
+        self.supercategory = None if group == COCO_SUPERCATEGORY.get(self.name) else group
+
 
 class _Annotation(Struct, gc=False):
     image_id: Id
@@ -68,7 +76,8 @@ def read_coco(path: str | Path, problems: list[str] | None = None) -> list[Scene
     try:
         instances = json.decode(text, type=_Instances, strict=False)
     except BAD_CONTENT as error:
-        raise InputError(f"{path} is not a valid COCO instances file: {error}.") from None
+        cause = explained(error, text)
+        raise InputError(f"{path} is not a valid COCO instances file: {cause}.") from None
     for name in ("images", "categories"):
         for twice, count in Counter(str(entry.id) for entry in getattr(instances, name)).items():
             if count > 1:
@@ -110,14 +119,12 @@ def _object(annotation: _Annotation, category: _Category, number: int) -> Object
     mask = (
         json.format(bytes(annotation.segmentation), indent=-1) if annotation.segmentation else b""
     )
-    label = category.name.strip()
-    group = category.supercategory or None
     return Object(
         id=number if annotation.id is None else annotation.id,
-        label=label,
+        label=category.name,
         box=annotation.bbox,
         attributes=attribute_words(annotation.attributes),
-        supercategory=None if group == COCO_SUPERCATEGORY.get(label) else group,
+        supercategory=category.supercategory,
         category_id=category.id if isinstance(category.id, int) else None,
         area=annotation.area,
         segment=None if mask in (b"", b"[]", b"[[]]", b"{}", b"null") else Raw(mask),

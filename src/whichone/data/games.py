@@ -1,13 +1,14 @@
 """Files of games: JSON Lines, plain or gzipped."""
 
 import gzip
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
 import msgspec
 
-from whichone.data.reading import BAD_CONTENT, numbered_lines, refuse
+from whichone.data.reading import BAD_CONTENT, explained, numbered_lines, refuse
 from whichone.data.schemas import GameDecoder, Schema, game_record
 from whichone.errors import InputError
 from whichone.files import atomic
@@ -31,9 +32,11 @@ def iter_games(path: Path, problems: list[str] | None = None) -> Iterator[Game]:
         try:
             yield decode(line)
         except BAD_CONTENT as error:
-            whole = line.lstrip().startswith(b"{") and line.rstrip().endswith(b"}")
-            hint = "" if whole else ". Each line must hold one whole game, as a JSON object"
-            refuse(f"{path}, line {number}: {error}{hint}.", problems)
+            one_record = re.fullmatch(rb"\s*\{[^\r]*\}\s*", line)
+            hint = (
+                "" if one_record else ". Each line must hold one whole game, and end in LF or CRLF"
+            )
+            refuse(f"{path}, line {number}: {explained(error, line)}{hint}.", problems)
     if not number:
         raise InputError(f"{path} is empty.")
 
@@ -43,7 +46,7 @@ def write_games(
 ) -> None:
     """Write the official format, gzipped if the name ends in .gz. Equal games give equal bytes."""
     path = Path(path)
-    encode = msgspec.json.Encoder().encode
+    encode = msgspec.json.Encoder(enc_hook=lambda number: number.item()).encode  # NumPy's
     with atomic(path, overwrite) as draft, draft.open("wb") as file:
         # No name and no time in the header. Level 1 is several times as quick as the default.
         gzipped = path.suffix.lower() == ".gz"

@@ -9,13 +9,21 @@ from typing import Any
 
 import msgspec
 
-from whichone.data.reading import BAD_CONTENT, Attributes, attribute_words, check_scene, read_text
+from whichone.data.reading import (
+    BAD_CONTENT,
+    Attributes,
+    attribute_words,
+    check_scene,
+    clean_label,
+    explained,
+    read_text,
+    tidy,
+)
 from whichone.errors import InputError
 from whichone.game import MAX_OBJECTS, Box, Object, Scene
 from whichone.progress import notice
 
 MAX_BYTES = 10 << 20
-MAX_LABEL = 100
 
 Fields = dict[str, Any]
 Size = tuple[float, float]
@@ -41,7 +49,7 @@ def read_objects(path: str | Path, size: Size | None = None) -> Scene:
         stated = _stated_size(picture, rows)
         return _scene(objects, stated, size)
     except (*BAD_CONTENT, csv.Error) as error:
-        raise InputError(f"{path}: {error}.") from None
+        raise InputError(f"{path}: {explained(error, text)}.") from None
 
 
 def _from_json(text: str) -> tuple[Fields, dict[str, Fields]]:
@@ -106,10 +114,7 @@ def _objects(rows: dict[str, Fields]) -> tuple[Object, ...]:
 def _object(row: Fields) -> Object:
     if type(row.get("id")) not in (int, str):
         raise ValueError("`id` must be a whole number or text, for every object or for none")
-    label = next((row[key] for key in _LABEL if isinstance(row.get(key), str)), "")
-    label = " ".join(label.split())
-    if not (0 < len(label) <= MAX_LABEL and label.isprintable()):
-        raise ValueError(f"`label` must be printable text of 1 to {MAX_LABEL} characters")
+    label = clean_label(next((row[key] for key in _LABEL if isinstance(row.get(key), str)), ""))
     confidence = _number(row.get("confidence", row.get("score", 1)), "confidence")
     if not 0 <= confidence <= 1:
         raise ValueError(f"`confidence` is {confidence:g}, not between 0 and 1")
@@ -140,7 +145,7 @@ def _box(row: Fields) -> Box:
 
 
 def _number(value: object, name: str) -> float:
-    text = str(value)
+    text = tidy(str(value))
     if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
         raise ValueError(f"`{name}` is {text}, whose comma may mark decimals or thousands")
     try:

@@ -2,9 +2,12 @@
 
 import codecs
 import io
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from math import isfinite
 from pathlib import Path
 from typing import IO, Any
@@ -19,6 +22,7 @@ MAX_LINE = 64 << 20
 """In bytes. A row of 100 regions with 2,048 features takes 1.1 MB."""
 MAX_DOCUMENT = 4 << 30
 """In bytes, for a file that is read whole. COCO's train2017 instances take under 500 MB."""
+MAX_LABEL = 100
 _BUFFER = 1 << 20
 
 BAD_CONTENT = (ValueError, msgspec.MsgspecError, RecursionError)
@@ -46,7 +50,7 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
                 f"{path} is cut short: it ends at byte {path.stat().st_size:,}, in the middle of "
                 "its compressed data. Download or copy it again."
             ) from None
-        except (igzip.BadGzipFile, isal_zlib.error) as error:
+        except (igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
             raise InputError(f"{path} is damaged ({error}). Download or copy it again.") from None
         except UnicodeDecodeError:
             raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
@@ -88,6 +92,34 @@ def refuse(problem: str, problems: list[str] | None) -> None:
     problems.append(problem)
 
 
+def explained(error: Exception, text: str | bytes) -> str:
+    """The error's message, quoting the text where it gives only a byte offset."""
+    offset = re.search(r"\(byte (\d+)\)$", str(error))
+    if offset is None:
+        return str(error)
+    content = text.encode() if isinstance(text, str) else text
+    start = max(int(offset[1]) - 15, 0)
+    return f"{error}, near {content[start : start + 30].decode(errors='replace')!r}"
+
+
+@lru_cache(maxsize=8192)
+def tidy(name: str) -> str:
+    """One spelling for names that differ only in their spaces or in their Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", name).split())
+
+
+def clean_label(text: str) -> str:
+    """A label as questions will hold it: on one line, and with nothing that steers a terminal."""
+    label = tidy(text)
+    if not label:
+        raise ValueError("the label is missing")
+    if len(label) > MAX_LABEL:
+        raise ValueError(f"the label {label[:20]!r}... is longer than {MAX_LABEL} characters")
+    if any(unicodedata.category(character) == "Cc" for character in label):
+        raise ValueError(f"the label {label!r} holds a control character")
+    return label
+
+
 def check_scene(scene: Scene) -> Scene:
     """Return the scene, or raise ValueError if no game could be played on it."""
     if not scene.objects:
@@ -101,9 +133,9 @@ def check_scene(scene: Scene) -> Scene:
                 f"object {thing.id!r} has the box {list(box)}. A box is x, y, width, height: "
                 "finite numbers, the last two not negative"
             )
-    if len({thing.id for thing in scene.objects}) < len(scene.objects):
-        twice, _ = Counter(thing.id for thing in scene.objects).most_common(1)[0]
-        raise ValueError(f"two objects have the id {twice!r}")
+    if len({str(thing.id) for thing in scene.objects}) < len(scene.objects):
+        twice, _ = Counter(str(thing.id) for thing in scene.objects).most_common(1)[0]
+        raise ValueError(f"two objects have the id {twice}")
     return scene
 
 
@@ -119,7 +151,7 @@ def attribute_words(attributes: Attributes) -> tuple[str, ...]:
             for name, value in attributes.items()
             if value is True or isinstance(value, str)
         ]
-    return tuple(word for word in map(str.strip, attributes) if word)
+    return tuple(word for word in map(tidy, attributes) if word)
 
 
 def a_few(items: Iterable[object], count: int = 5) -> str:

@@ -2,9 +2,9 @@
 
 from typing import Any, Literal, cast, get_args
 
-from msgspec import Raw, Struct, json
+from msgspec import Raw, Struct, ValidationError, json
 
-from whichone.data.reading import check_scene
+from whichone.data.reading import check_scene, tidy
 from whichone.game import Answer, Box, Game, Id, Object, Scene, Status, Turn
 from whichone.language.labels import COCO_SUPERCATEGORY
 
@@ -40,7 +40,7 @@ class _Object(Struct, gc=False):
             raise ValueError("an object has no `id`")
         return Object(
             identity,
-            self.category,
+            tidy(self.category),
             self.bbox,
             self.attributes,
             self.confidence,
@@ -90,9 +90,9 @@ class _Game(Struct, gc=False):
     guess_object: _Object | None = None
 
 
-_decode_game = json.Decoder(_Game).decode
-_decode_objects = json.Decoder(list[_Object] | dict[str, _Object] | None).decode
-_decode_columns = json.Decoder(list[_Object] | _ObjectColumns | None).decode
+_decode_game = json.Decoder(_Game, strict=False).decode
+_decode_objects = json.Decoder(list[_Object] | dict[str, _Object] | None, strict=False).decode
+_decode_columns = json.Decoder(list[_Object] | _ObjectColumns | None, strict=False).decode
 
 
 class GameDecoder:
@@ -141,7 +141,10 @@ class GameDecoder:
 def _objects(record: _Game) -> tuple[Object, ...]:
     if not record.objects:
         return ()
-    found = (_decode_objects if record.target_id is None else _decode_columns)(record.objects)
+    try:
+        found = (_decode_objects if record.target_id is None else _decode_columns)(record.objects)
+    except ValidationError as error:
+        raise ValueError(str(error).replace("`$", "`$.objects")) from None
     if isinstance(found, dict):
         return tuple([thing.value(_key_as_id(key)) for key, thing in found.items()])
     if isinstance(found, _ObjectColumns):
