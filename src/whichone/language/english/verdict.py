@@ -1,0 +1,39 @@
+"""A judgement that keeps apart what is known and what is only guessed.
+
+A verdict has three rows and a column for each object: the chance of a yes if every guess went
+against it, the best estimate, and the chance if every guess went for it. So "the red car", with no
+photo, is open for a car and a plain no for a dog.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Verdict = NDArray[np.float64]
+LOW, BEST, HIGH = range(3)
+
+
+def known(chances: ArrayLike) -> Verdict:
+    return np.tile(np.asarray(chances, dtype=float), (3, 1))
+
+
+def guessed(chances: ArrayLike, where: ArrayLike = True) -> Verdict:
+    """Chances that are mere guesses, for all objects or only `where` it says."""
+    verdict = known(chances)
+    verdict[LOW] = np.where(where, 0, verdict[LOW])
+    verdict[HIGH] = np.where(where, 1, verdict[HIGH])
+    return verdict
+
+
+def is_open(verdict: Verdict) -> NDArray[np.bool_]:
+    """For each object, whether nothing at all is known."""
+    return (verdict[LOW] == 0) & (verdict[HIGH] == 1)
+
+
+def any_of(verdicts: Iterable[Verdict]) -> Verdict:
+    return np.max(list(verdicts), axis=0)
+
+
+def negated(verdict: Verdict) -> Verdict:
+    return 1 - verdict[::-1]
