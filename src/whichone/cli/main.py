@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from whichone.cli import data, play, serve
+from whichone.cli import data, extract, play, serve, simulate, train
 from whichone.errors import InputError
 
 app = typer.Typer(
@@ -19,6 +19,9 @@ app.command()(serve.serve)
 features = typer.Typer(help="Make a store of region features.", no_args_is_help=True)
 app.add_typer(features, name="features")
 features.command("import")(data.import_features)
+features.command()(extract.extract)
+app.command()(simulate.simulate)
+app.command()(train.train)
 app.command()(data.download)
 app.command()(data.check)
 

@@ -25,7 +25,7 @@ MAX_WORDS = 11
 """With the question mark, the papers' limit of 12 tokens."""
 
 
-class _ByScene:
+class Layouts:
     """Remembers the layouts of the scenes in play."""
 
     def __init__(self) -> None:
@@ -54,7 +54,7 @@ class ScriptedAnswerer:
 
     def __init__(self, reader: Reader, noise: float = 0.0, seed: int = 0) -> None:
         self._reader, self._noise, self._seed = reader, noise, seed
-        self._layout = _ByScene()
+        self._layout = Layouts()
 
     def answer(self, games: Sequence[Game], questions: Sequence[str]) -> list[Answer]:
         return [self._answer(*asked) for asked in zip(games, questions, strict=True)]
@@ -74,7 +74,7 @@ class ScriptedGuesser:
 
     def __init__(self, reader: Reader, noise: float = 0.1) -> None:
         self.reader, self.noise = reader, noise
-        self.layout = _ByScene()
+        self.layout = Layouts()
 
     def evidence(self, scene: Scene, turns: Sequence[Turn]) -> list[int | None]:
         """The objects that fit each turn; None for a turn that tells nothing new."""
@@ -91,16 +91,19 @@ class ScriptedGuesser:
         return fitting
 
     def believe(self, dialogues: Sequence[Dialogue]) -> list[list[float]]:
-        return [self._belief(dialogue.view.scene, dialogue.turns) for dialogue in dialogues]
+        return [self.beliefs(dialogue.view.scene, dialogue.turns)[-1] for dialogue in dialogues]
 
-    def _belief(self, scene: Scene, turns: Sequence[Turn]) -> list[float]:
-        weights = [1.0] * len(scene.objects)
+    def beliefs(self, scene: Scene, turns: Sequence[Turn]) -> list[list[float]]:
+        """Before any turn, and after each."""
+        beliefs = [[1 / len(scene.objects)] * len(scene.objects)]
         odds = self.noise / (1 - self.noise)
         for fits in self.evidence(scene, turns):
+            weights = beliefs[-1]
             if fits is not None:
                 weights = [w if fits >> i & 1 else w * odds for i, w in enumerate(weights)]
-        total = sum(weights)
-        return [weight / total for weight in weights]
+            total = sum(weights)
+            beliefs.append([weight / total for weight in weights])
+        return beliefs
 
 
 class ScriptedQuestioner:
@@ -162,7 +165,9 @@ class ScriptedQuestioner:
     def _by_habit(layout: Layout) -> dict[type | None, list[Meaning]]:
         clauses: dict[type | None, list[Meaning]] = {None: neighbour_clauses(layout)}
         for clause in own_clauses(layout):
-            clauses.setdefault(type(clause), []).append(clause)
+            # People ask about one place, or the first few, but not "the first or third".
+            if not (isinstance(clause, Rank) and clause.places in ((1, 3), (2, 3))):
+                clauses.setdefault(type(clause), []).append(clause)
         return clauses
 
     def _about_detail(

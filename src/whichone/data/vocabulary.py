@@ -1,0 +1,67 @@
+"""The words and object labels that a model knows, and their numbers."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
+
+from whichone.game import Answer, Game, Scene
+from whichone.language.labels import group_of, spoken
+
+SPECIALS = ("<pad>", "<unknown>", "<start>", "<yes>", "<no>", "<n/a>", "<stop>", "?")
+PAD, UNKNOWN, START, YES, NO, NA, STOP, END = range(len(SPECIALS))
+ANSWER_TOKENS = {Answer.YES: YES, Answer.NO: NO, Answer.NA: NA}
+UNKNOWN_LABEL = 0
+MAX_TOKENS = 12
+MIN_COUNT = 3
+
+
+@cache
+def _tokenizer() -> Callable[[str], list[str]]:
+    from nltk.tokenize import TweetTokenizer  # Slow to import, and self-play does without it.
+
+    return TweetTokenizer(preserve_case=False).tokenize
+
+
+@lru_cache(maxsize=1 << 18)
+def tokenize(question: str) -> tuple[str, ...]:
+    """The papers' tokens. Spaces inside one, as in ". . .", are closed up."""
+    return tuple("".join(token.split()) for token in _tokenizer()(question))
+
+
+class Vocabulary:
+    def __init__(self, words: Sequence[str], labels: Sequence[str]) -> None:
+        """Take the ordinary words and labels: the special tokens are put in front."""
+        self.ordinary_words = tuple(words)
+        self.words = (*SPECIALS, *words)
+        self.labels = ("<unknown>", *labels)
+        self._word_ids = {word: i for i, word in enumerate(words, len(SPECIALS))}
+        self._label_ids = {label: i for i, label in enumerate(labels, 1)}
+        self.encode = lru_cache(maxsize=1 << 18)(self._encode)
+        """A question as one turn: at most 12 tokens, of which only the last is "?"."""
+
+    @classmethod
+    def build(
+        cls, games: Iterable[Game], scenes: Iterable[Scene], region_labels: Iterable[str] = ()
+    ) -> "Vocabulary":
+        """The words of the games' questions; the scenes' labels and super-categories."""
+        counts: Counter[str] = Counter()
+        for question, times in Counter(t.question for game in games for t in game.turns).items():
+            for token in tokenize(question):
+                counts[token] += times
+        words = [w for w, count in counts.items() if count >= MIN_COUNT and w not in SPECIALS]
+        things = {thing.label: thing for scene in scenes for thing in scene.objects}.values()
+        labels = {name for thing in things for name in (spoken(thing.label), group_of(thing))}
+        return cls(sorted(words), sorted(filter(None, labels.union(map(spoken, region_labels)))))
+
+    def _encode(self, question: str) -> tuple[int, ...]:
+        # Text that `decode` wrote must give back the very same tokens, so try plain spaces first.
+        tokens: Sequence[str] = question.replace("?", " ").split()
+        if not all(token in self._word_ids for token in tokens):
+            tokens = [token for token in tokenize(question) if token != "?"]
+        return (*(self._word_ids.get(token, UNKNOWN) for token in tokens[: MAX_TOKENS - 1]), END)
+
+    def decode(self, tokens: Iterable[int]) -> str:
+        return " ".join(self.words[token] for token in tokens if token > END) + "?"
+
+    def label_id(self, label: str) -> int:
+        return self._label_ids.get(spoken(label), UNKNOWN_LABEL)

@@ -1,0 +1,24 @@
+"""The device and the precision that suit this machine."""
+
+import os
+
+import torch
+
+
+def best_device() -> torch.device:
+    if not torch.cuda.is_available():
+        return torch.device("cpu")
+    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+
+
+def native_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware multiplies bfloat16 itself. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+
+
+def precision(device: torch.device, bfloat16: bool | None = None) -> torch.autocast:
+    """A context that multiplies in bfloat16: if asked to, or by default where it is native."""
+    enabled = native_bfloat16(device) if bfloat16 is None else bfloat16
+    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)

@@ -1,0 +1,123 @@
+"""Scenes and dialogues as padded tensors. B counts games, m objects, T rounds and L words."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional as F
+
+from whichone.data.vocabulary import ANSWER_TOKENS, NA, STOP, Vocabulary
+from whichone.game import Turn, View
+
+SPATIAL = 8
+_GRID = 6  # Sixths of the picture, so that both halves and thirds end on a line.
+_AREAS = (0.003, 0.01, 0.03, 0.1)
+_PLACES = 3
+LAYOUT = 2 * _GRID + len(_AREAS) + 1 + 6 * _PLACES
+
+
+class Things(NamedTuple):
+    """The regions or the candidates of a batch."""
+
+    present: Tensor  # B, m
+    labels: Tensor  # B, m
+    spatial: Tensor  # B, m, 8
+    features: Tensor | None = None  # B, m, any
+
+
+class Talk(NamedTuple):
+    """The dialogues of a batch. A round that a game lacks has length 0 and the answer n/a."""
+
+    words: Tensor  # B, T, L
+    answers: Tensor  # B, T
+    lengths: Tensor  # B, T; stays on the CPU, where it steers loops
+
+
+def _mask(counts: Sequence[int]) -> NDArray[np.bool_]:
+    return np.arange(max([1, *counts])) < np.array(counts)[:, None]
+
+
+def spatial_vectors(boxes: NDArray[np.float32]) -> NDArray[np.float32]:
+    """GuessWhat?!'s eight numbers, with y pointing up, for boxes in shares of the picture."""
+    x, y, width, height = 2 * boxes.T
+    left, top = x - 1, 1 - y
+    corners = [left, top - height, left + width, top]
+    return np.stack([*corners, left + width / 2, top - height / 2, width, height], -1)
+
+
+def encode_things(
+    views: Sequence[View],
+    vocabulary: Vocabulary,
+    device: torch.device,
+    most: int | None = None,
+    features: bool = False,
+) -> Things:
+    """The first `most` objects of each view."""
+    shown = [view.scene.objects[:most] for view in views]
+    counts = [len(objects) for objects in shown]
+    present = _mask(counts)
+    things = list(chain.from_iterable(shown))
+    boxes = np.fromiter(chain.from_iterable(thing.box for thing in things), np.float32)
+    sizes = np.array([(v.scene.width, v.scene.height) * 2 for v in views], np.float32)
+    spatial = np.zeros((*present.shape, SPATIAL), np.float32)
+    spatial[present] = spatial_vectors(boxes.reshape(-1, 4) / sizes.repeat(counts, 0))
+    labels = np.zeros(present.shape, np.int64)
+    labels[present] = [vocabulary.label_id(thing.label) for thing in things]
+    arrays = [present, labels, spatial]
+    if features:
+        rows = np.zeros((*present.shape, views[0].features.shape[1]), np.float32)
+        for row, view, count in zip(rows, views, counts, strict=True):
+            row[:count] = view.features[:count]
+        arrays.append(rows)
+    return Things(*(torch.from_numpy(array).to(device) for array in arrays))
+
+
+def encode_talk(
+    dialogues: Sequence[Sequence[Turn]],
+    vocabulary: Vocabulary,
+    device: torch.device,
+    stopped: Sequence[bool] | None = None,
+) -> Talk:
+    """Dialogues marked as `stopped` get one more round, which holds only the stop token."""
+    questions: list[tuple[int, ...]] = []
+    replies: list[int] = []
+    counts = []
+    for turns, stop in zip(dialogues, stopped or [False] * len(dialogues), strict=True):
+        questions += [vocabulary.encode(turn.question) for turn in turns] + [(STOP,)] * stop
+        replies += [ANSWER_TOKENS[turn.answer] for turn in turns] + [NA] * stop
+        counts.append(len(turns) + stop)
+    asked = _mask(counts)
+    lengths, answers = np.zeros(asked.shape, np.int64), np.full(asked.shape, NA)
+    lengths[asked], answers[asked] = [len(question) for question in questions], replies
+    spoken = np.arange(max(1, lengths.max())) < lengths[..., None]
+    words = np.zeros(spoken.shape, np.int64)
+    words[spoken] = list(chain.from_iterable(questions))
+    return Talk(
+        torch.from_numpy(words).to(device),
+        torch.from_numpy(answers).to(device),
+        torch.from_numpy(lengths),
+    )
+
+
+def geometry(things: Things, layout: bool) -> Tensor:
+    """The spatial vector; with `layout`, also one-hot cell, size, and order among like objects."""
+    if not layout:
+        return things.spatial
+    x, y, width, height = things.spatial[..., 4:].unbind(-1)
+    area = width * height / 4
+    cells = ((torch.stack([x, -y], -1) + 1) * _GRID / 2).long().clamp(0, _GRID - 1)
+    size = torch.bucketize(area, area.new_tensor(_AREAS), right=True)
+    keys = torch.stack([x, y, area, -x, -y, -area], -1)  # B, m, 6
+    alike = (things.labels[:, :, None] == things.labels[:, None]) & things.present[:, None]
+    ahead = ((keys[:, None] < keys[:, :, None]) & alike[..., None]).sum(2)  # B, m, 6
+    places = ahead[..., None] == torch.arange(_PLACES, device=ahead.device)
+    parts = [F.one_hot(cells, _GRID).flatten(2), F.one_hot(size, len(_AREAS) + 1)]
+    return torch.cat([things.spatial, *parts, places.flatten(2)], -1)
+
+
+def geometry_size(layout: bool) -> int:
+    return SPATIAL + LAYOUT * layout

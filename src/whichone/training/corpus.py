@@ -1,0 +1,95 @@
+"""The games that a model learns from, and the regions that go with them."""
+
+import gc
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from random import Random
+
+from whichone.data.games import find_splits, read_games
+from whichone.data.regions import RegionStore
+from whichone.data.vocabulary import Vocabulary
+from whichone.errors import InputError
+from whichone.evaluation.tracks import require_targets
+from whichone.evaluation.viewers import Candidates, Degraded, Stored, Viewer
+from whichone.game import Game
+
+_VALIDATION_SHARE = 0.1
+
+
+def file_fingerprint(*paths: Path) -> str:
+    digest = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]
+
+
+@dataclass
+class Corpus:
+    name: str
+    fingerprint: str
+    train: list[Game]
+    valid: list[Game]
+    store: RegionStore | None = None
+
+    @classmethod
+    def read(cls, source: Path, regions: Path | None = None) -> "Corpus":
+        """A folder with the three splits, or one file, a tenth of whose images then validate."""
+        store = RegionStore(regions) if regions else None
+        if source.is_dir():
+            splits = find_splits(source)
+            files = [splits["train"], splits["valid"]]
+            train, valid = map(_read_playable, files)
+        else:
+            files = [source]
+            train, valid = _hold_out(_read_playable(source), source)
+        if store is not None:
+            store.require(train + valid)
+        gc.freeze()  # Or the collector would walk through all these games again and again.
+        return cls(source.resolve().name, file_fingerprint(*files), train, valid, store)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        scenes = list({id(game.scene): game.scene for game in self.train}.values())
+        return Vocabulary.build(self.train, scenes, self.store.labels if self.store else ())
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        return Candidates()
+
+    @cached_property
+    def _degraded(self) -> Degraded:
+        return Degraded([game.scene for game in self.train])
+
+    def viewer(self, track: str) -> Viewer:
+        """What the questioner sees. Real regions, where there are any, serve both tracks."""
+        if self.store is not None:
+            return Stored(self.store)
+        return self._degraded if track == "protocol" else self.candidates
+
+
+def _read_playable(path: Path) -> list[Game]:
+    games = read_games(path)
+    require_targets(games, path)
+    return games
+
+
+def _hold_out(games: list[Game], source: Path) -> tuple[list[Game], list[Game]]:
+    images = list(dict.fromkeys(game.scene.id for game in games))
+    if len(images) < 2:
+        raise InputError(f"{source} has games on one image only, so none is left to validate on.")
+    held = set(Random(0).sample(images, max(1, round(_VALIDATION_SHARE * len(images)))))
+    return [g for g in games if g.scene.id not in held], [g for g in games if g.scene.id in held]
+
+
+def successful(games: list[Game], what: str) -> list[Game]:
+    """Supervised training uses only the games that were won, as the papers do."""
+    won = [game for game in games if game.status == "success" and game.turns]
+    if not won:
+        raise InputError(
+            f"The filter for successful games with a dialogue leaves none of the {len(games):,} "
+            f"{what}."
+        )
+    return won

@@ -1,0 +1,202 @@
+"""One training run, from its inputs to a finished model folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean
+from typing import Any, Literal
+
+import msgspec
+import torch
+from accelerate import PartialState
+from msgspec.structs import replace
+
+from whichone.errors import InputError
+from whichone.evaluation.tracks import ARENA_NOISE, reader_for
+from whichone.evaluation.viewers import shown_candidates, views_of
+from whichone.game import Game
+from whichone.models.config import OracleConfig, QuestionerConfig
+from whichone.models.folder import (
+    WEIGHTS,
+    Description,
+    Model,
+    build,
+    copy_model,
+    describe_model,
+    load_model,
+    save_model,
+)
+from whichone.models.oracle import Oracle
+from whichone.models.questioner import QuestionGenerator
+from whichone.play.agents import GUESSER_FOLDER, ORACLE_FOLDER, load_guesser, load_oracle
+from whichone.play.loop import self_play
+from whichone.play.roles import Answerer
+from whichone.players.dialogue import Dialogue
+from whichone.players.neural import NeuralQuestioner
+from whichone.players.scripted import ScriptedAnswerer, ScriptedGuesser
+from whichone.training.corpus import Corpus, file_fingerprint, successful
+from whichone.training.lesson import Lesson
+from whichone.training.loop import Trainer
+from whichone.training.optimizers import boost_weights, boosts_for
+from whichone.training.record import Record, finish_record, open_record
+from whichone.training.reinforce import Environment, ReinforceLesson
+from whichone.training.rewards import GainReward, GuesserReward, Reward
+from whichone.training.settings import Recipe
+from whichone.training.supervised import GuesserLesson, OracleLesson, QuestionLesson, recorded
+
+
+@dataclass(frozen=True)
+class Job:
+    out: Path
+    recipe: Recipe
+    track: Literal["arena", "protocol"] = "arena"
+    """What a questioner sees, and who answers in self-play."""
+    start: Path | None = None
+    """A trained model to go on from."""
+    self_play: bool = False
+    oracle: Path | None = None
+    guesser: Path | None = None
+    """A questioner's own guesser, which is copied into its folder."""
+    questioner: Path | None = None
+    """Whose games a guesser learns from in self-play."""
+
+
+def plan(job: Job, corpus: Corpus) -> Record:
+    """Everything that decides the run's result, after checking that its inputs fit together."""
+    config, store = job.recipe.model, corpus.store
+    asks = isinstance(config, QuestionerConfig)
+    if job.start is not None:
+        config = _continued(job.start, job.recipe, corpus).config
+    elif isinstance(config, QuestionerConfig):
+        config = replace(config, features=store.feature_size if store else 0)
+    if (
+        isinstance(config, QuestionerConfig)
+        and config.needs_labels
+        and store
+        and not store.has_labels
+    ):
+        raise InputError(
+            "This model needs a label for each region, and the feature store has none. Import "
+            "LXMERT's TSV files, which have labels, or run `whichone features extract`."
+        )
+    if job.self_play and isinstance(config, OracleConfig):
+        raise InputError("The Oracle learns from recorded games only, not by self-play.")
+    sees_regions = asks or job.self_play
+    models = {"start": job.start, "questioner": job.questioner}
+    if job.self_play:
+        models |= {"oracle": job.oracle, "guesser": job.guesser}
+    inputs = {role: file_fingerprint(path / WEIGHTS) for role, path in models.items() if path}
+    inputs["games"] = corpus.fingerprint
+    if sees_regions:
+        inputs["regions"] = store.fingerprint if store else job.track
+    return Record(Recipe(config, job.recipe.training), job.self_play, inputs)
+
+
+def _continued(start: Path, recipe: Recipe, corpus: Corpus) -> Description:
+    """The description of the model to go on from, if it suits this recipe and these data."""
+    old, new = describe_model(start), corpus.vocabulary
+    sizes = ("width", "hidden", "words", "labels", "features")
+    ours, theirs = msgspec.to_builtins(recipe.model), msgspec.to_builtins(old.config)
+    for name, value in ours.items():
+        if name not in sizes and theirs.get(name) != value:
+            raise InputError(
+                f"{start} is another model: its {name} is {theirs.get(name)!r}, not {value!r}."
+            )
+    if isinstance(old.config, QuestionerConfig):
+        features = corpus.store.feature_size if corpus.store else 0
+        if old.config.features != features:
+            raise InputError(
+                f"{start} reads {old.config.features} features for each region, but these regions "
+                f"have {features}."
+            )
+    for what, known, wanted in [
+        ("vocabulary", old.words, new.ordinary_words),
+        ("category list", old.labels, new.labels[1:]),
+    ]:
+        if missing := sorted(set(wanted) - set(known)):
+            raise InputError(
+                f"{start} was trained with another {what}: it lacks {len(missing):,} of these "
+                f"data's, such as {', '.join(map(repr, missing[:5]))}. Train a new model on them."
+            )
+    return old
+
+
+def _answerer(job: Job, corpus: Corpus) -> Answerer:
+    if job.track == "protocol":
+        assert job.oracle is not None
+        return load_oracle(job.oracle)
+    # Another seed than the Arena's, so that training cannot meet the Arena's own mistakes.
+    return ScriptedAnswerer(reader_for(corpus.train), ARENA_NOISE, job.recipe.training.seed + 1)
+
+
+def _lesson(job: Job, corpus: Corpus, model: Model) -> Lesson:
+    settings, reader = job.recipe.training, reader_for(corpus.train)
+    train, valid = corpus.train, corpus.valid
+    if not job.self_play:
+        train, valid = successful(train, "training games"), successful(valid, "validation games")
+    if isinstance(model, Oracle):
+        return OracleLesson(model, train, valid)
+    viewer = corpus.viewer(job.track)
+    if isinstance(model, QuestionGenerator):
+        if not job.self_play:
+            return QuestionLesson(model, train, valid, viewer, settings, reader)
+        assert job.guesser is not None
+        guesser = load_guesser(job.guesser)
+        reward: Reward = GuesserReward(guesser, corpus.candidates, settings.reward == "progress")
+        if settings.reward == "gain":
+            reward = GainReward(ScriptedGuesser(reader, ARENA_NOISE))
+        world = Environment(viewer, _answerer(job, corpus), guesser, reward)
+        return ReinforceLesson(model, train, valid, world, settings)
+    if not job.self_play:
+        return GuesserLesson(model, train, valid, recorded(corpus.candidates), settings, reader)
+
+    assert job.questioner is not None
+    answerer, device = _answerer(job, corpus), PartialState().device
+    partner = NeuralQuestioner(load_model(job.questioner, QuestionGenerator).to(device))
+
+    def played(games: Sequence[Game], step: int) -> list[Dialogue]:
+        limit = settings.questions[step % len(settings.questions)]
+        dialogues = self_play(partner, answerer, games, views_of(games, viewer), limit, share=True)
+        return shown_candidates(games, dialogues, corpus.candidates)
+
+    return GuesserLesson(model, train, valid, played, settings, reader)
+
+
+def train(job: Job, corpus: Corpus, overwrite: bool = False) -> Record:
+    """Run the job, or resume it, or do nothing if it has finished."""
+    processes = PartialState()
+    with processes.main_process_first():
+        record = open_record(job.out, plan(job, corpus), overwrite and processes.is_main_process)
+    if not record.finished:
+        record = _fit(job, corpus, record)
+    if processes.is_main_process:
+        for source, name in [(job.guesser, GUESSER_FOLDER), (job.oracle, ORACLE_FOLDER)]:
+            if source is not None and isinstance(record.recipe.model, QuestionerConfig):
+                copy_model(source, job.out / name)
+    processes.wait_for_everyone()
+    return record
+
+
+def _fit(job: Job, corpus: Corpus, record: Record) -> Record:
+    config, settings = record.recipe.model, record.recipe.training
+    torch.manual_seed(settings.seed)
+    model = (
+        load_model(job.start, *Model.__args__) if job.start else build(config, corpus.vocabulary)
+    )
+    boosts = {}
+    if settings.boost:
+        views = views_of(corpus.train[:200], corpus.viewer(job.track))
+        boosts = boosts_for(config, mean(len(view.scene.objects) for view in views))
+        if job.start is None:
+            boost_weights(model, boosts)
+    trainer = Trainer(_lesson(job, corpus, model.train()), settings, boosts)
+    best, progress = trainer.fit(job.out)
+    record = replace(record, finished=True, seconds=round(progress.seconds), curve=progress.curve)
+    if trainer.processes.is_main_process:
+        trained_on: dict[str, Any] = {"games": corpus.name, "fingerprints": record.inputs}
+        trained_on |= {"self_play": job.self_play, "steps": trainer.steps}
+        reads_features = isinstance(config, QuestionerConfig) and config.features
+        detector = corpus.store.detector if corpus.store and reads_features else None
+        save_model(job.out, Description.of(model, trained_on, detector), best)
+        finish_record(job.out, record)
+    return record

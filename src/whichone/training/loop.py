@@ -1,0 +1,168 @@
+"""The training loop, for one process or many.
+
+A step's batch and random numbers follow from the seed and the step's number alone. So a resumed
+run repeats an unbroken one exactly, with no generator's state to save.
+"""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from random import Random
+
+import torch
+from accelerate import PartialState
+from accelerate.utils import reduce
+from torch import Tensor
+from torch.utils.tensorboard import SummaryWriter
+
+from whichone.errors import InputError
+from whichone.game import Game
+from whichone.hardware import precision
+from whichone.progress import notice, track
+from whichone.training.checkpoint import Check, Progress, load_checkpoint, save_checkpoint
+from whichone.training.lesson import Lesson
+from whichone.training.optimizers import Boosts, make_optimizer, set_learning_rate
+from whichone.training.settings import Settings
+
+_SORTED_TOGETHER = 16  # Batches. More would save more padding, but make each batch more one-sided.
+_VALIDATION_BATCH = 256
+_SECONDS_BETWEEN_CHECKPOINTS = 120
+
+
+def total_steps(settings: Settings, examples: int) -> int:
+    by_epochs = math.ceil(settings.epochs * math.ceil(examples / settings.batch))
+    return settings.steps or max(by_epochs, settings.min_steps)
+
+
+class Trainer:
+    def __init__(self, lesson: Lesson, settings: Settings, boosts: Boosts | None = None) -> None:
+        self.lesson, self.settings = lesson, settings
+        self.processes = PartialState()
+        lesson.module.to(self.processes.device)
+        self.optimizer = make_optimizer(lesson.module, settings, boosts or {})
+        self.steps = total_steps(settings, len(lesson.train))
+        self._parameters = list(lesson.module.parameters())
+
+    def _precision(self) -> torch.autocast:
+        choices = {"auto": None, "float32": False, "bfloat16": True}
+        return precision(self.processes.device, choices[self.settings.precision])
+
+    def _own_share(self, games: Sequence[Game]) -> Sequence[Game]:
+        return games[self.processes.process_index :: self.processes.num_processes]
+
+    def batches(self, start: int) -> Iterator[list[Game]]:
+        """Batches without end, from step `start` on."""
+        size = self.settings.batch
+        epoch, skip = divmod(start, math.ceil(len(self.lesson.train) / size))
+        while True:
+            random, games = Random(f"{self.settings.seed} {epoch}"), list(self.lesson.train)
+            random.shuffle(games)
+            batches = []
+            for first in range(0, len(games), size * _SORTED_TOGETHER):
+                pool = sorted(games[first : first + size * _SORTED_TOGETHER], key=self.lesson.size)
+                batches += [pool[at : at + size] for at in range(0, len(pool), size)]
+            random.shuffle(batches)
+            yield from batches[skip:]
+            epoch, skip = epoch + 1, 0
+
+    def step(self, batch: Sequence[Game], step: int) -> tuple[float, float, float]:
+        """Learn from one global batch. Gives its summed loss, count and number right."""
+        torch.manual_seed(hash((self.settings.seed, step, self.processes.process_index)))
+        self.optimizer.zero_grad()
+        sums = torch.zeros(3, device=self.processes.device)
+        if games := self._own_share(batch):
+            with self._precision():
+                loss = self.lesson.loss(games, step)
+            loss.total.backward()
+            sums[0], sums[1], sums[2] = loss.total.detach(), loss.count, loss.right
+        total, count, right = self._add_up(sums).tolist()
+
+        gradients = [p.grad for p in self._parameters if p.grad is not None]
+        norm = float(torch.nn.utils.get_total_norm(gradients, foreach=True)) / count
+        if not math.isfinite(total + norm):
+            raise FloatingPointError
+        torch._foreach_mul_(gradients, min(1, self.settings.clip / (norm + 1e-6)) / count)
+        set_learning_rate(self.optimizer, self.settings, (step + 0.5) / self.steps)
+        self.optimizer.step()
+        return total, count, right
+
+    def _add_up(self, sums: Tensor) -> Tensor:
+        """Sum the gradients and `sums` over all processes, in one message."""
+        if self.processes.num_processes == 1:
+            return sums
+        own = [torch.zeros_like(p) if p.grad is None else p.grad for p in self._parameters]
+        joined = reduce(torch.cat([sums, *(gradient.flatten() for gradient in own)]), "sum")
+        sums, *parts = joined.split([len(sums), *(p.numel() for p in self._parameters)])
+        for parameter, part in zip(self._parameters, parts, strict=True):
+            parameter.grad = part.view_as(parameter)
+        return sums
+
+    @torch.no_grad()
+    def validate(self) -> tuple[float, float]:
+        """The mean loss, and the percentage right."""
+        games = list(self.lesson.valid)
+        Random(0).shuffle(games)
+        games = sorted(
+            self._own_share(games[: self.settings.validation_games]), key=self.lesson.size
+        )
+        sums = torch.zeros(3, device=self.processes.device)
+        for first in range(0, len(games), _VALIDATION_BATCH):
+            with self._precision():
+                loss = self.lesson.validate(games[first : first + _VALIDATION_BATCH])
+            sums += sums.new_tensor([float(part) for part in loss])
+        total, count, right = reduce(sums, "sum").tolist()
+        return total / count, 100 * right / count
+
+    def fit(self, folder: Path) -> tuple[dict[str, Tensor], Progress]:
+        """Train to the end from the folder's checkpoint. Gives the model's best weights."""
+        module, writes = self.lesson.module, self.processes.is_main_process
+        best, at = load_checkpoint(folder, module, self.optimizer)
+        if at.step and writes:
+            notice(f"{folder}: resuming at step {at.step:,} of {self.steps:,}")
+        log = SummaryWriter(folder / "logs", purge_step=at.step + 1) if writes else None
+        between_checks = math.ceil(self.steps / self.settings.checks)
+        saved_at = time.monotonic()
+        steps = range(at.step, self.steps)
+        shown = track(steps, f"Training {folder.name}") if writes else steps
+        for step, batch in zip(shown, self.batches(at.step), strict=False):
+            try:
+                total, count, right = self.step(batch, step)
+            except FloatingPointError:
+                raise InputError(
+                    f"{folder}: the loss is not finite at step {step + 1:,}, so the run stops. Its "
+                    "last good checkpoint is kept. Try a lower training.learning_rate."
+                ) from None
+            at.step, at.recent = step + 1, [at.recent[0] + total, at.recent[1] + count]
+            if log and at.step % 10 == 0:
+                log.add_scalar("train/loss", total / count, at.step)
+                log.add_scalar("train/right", right / count, at.step)
+            checking = at.step % between_checks == 0 or at.step == self.steps
+            if checking and self._check(at, folder, log):
+                weights = module.get_submodule("model").state_dict()
+                best = {name: tensor.cpu().clone() for name, tensor in weights.items()}
+            waited = time.monotonic() - saved_at
+            if writes and (checking or waited > _SECONDS_BETWEEN_CHECKPOINTS):
+                at.seconds, saved_at = at.seconds + waited, time.monotonic()
+                save_checkpoint(folder, module, self.optimizer, best, at)
+        if log:
+            log.close()
+        return best, at
+
+    def _check(self, at: Progress, folder: Path, log: SummaryWriter | None) -> bool:
+        """Validate, and say whether these are the best weights yet."""
+        check = Check(at.step, at.recent[0] / at.recent[1], *self.validate())
+        if not math.isfinite(check.valid_loss):
+            raise InputError(
+                f"{folder}: the validation loss is not finite at step {at.step:,}, so the run "
+                "stops. Its last good checkpoint is kept. Try a lower training.learning_rate."
+            )
+        at.curve, at.recent = [*at.curve, check], [0.0, 0.0]
+        if log:
+            log.add_scalar("valid/loss", check.valid_loss, at.step)
+            log.add_scalar("valid/accuracy", check.valid_accuracy, at.step)
+            notice(
+                f"{folder}: step {at.step:,} of {self.steps:,}, validation loss "
+                f"{check.valid_loss:.4f}, {check.valid_accuracy:.1f}% right"
+            )
+        return check.valid_loss <= min(earlier.valid_loss for earlier in at.curve)

@@ -1,0 +1,115 @@
+"""REINFORCE with a learned baseline (VDST eq. 9), against a fixed answerer and guesser.
+
+Games are played without gradients, and then read again by teacher forcing, which is quicker than
+keeping the graph of a word-by-word game.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from whichone.evaluation.tracks import play_games
+from whichone.evaluation.viewers import Viewer, views_of
+from whichone.game import Game
+from whichone.models.decoding import Decoding, Grammar
+from whichone.models.questioner import QuestionGenerator
+from whichone.play.loop import self_play
+from whichone.play.roles import Agent, Answerer, Guesser
+from whichone.players.dialogue import Dialogue
+from whichone.players.neural import Forcing, NeuralQuestioner
+from whichone.training.lesson import Lesson, Loss
+from whichone.training.rewards import Reward, returns
+from whichone.training.settings import Settings
+from whichone.training.supervised import recorded
+
+_BASELINE_WIDTH = 128
+_IMITATION_ADVANTAGE = 0.1
+"""A recorded word counts like a sampled one that did this much better than expected."""
+
+
+@dataclass(frozen=True)
+class Environment:
+    viewer: Viewer
+    answerer: Answerer
+    guesser: Guesser
+    reward: Reward
+
+
+class ReinforceLesson(Lesson):
+    def __init__(
+        self,
+        model: QuestionGenerator,
+        train: Sequence[Game],
+        valid: Sequence[Game],
+        environment: Environment,
+        settings: Settings,
+        sampling: Decoding = Decoding("sampling"),  # noqa: B008 (a tuple)
+    ) -> None:
+        self._baseline = nn.Sequential(
+            nn.Linear(model.config.hidden, _BASELINE_WIDTH),
+            nn.ReLU(),
+            nn.Linear(_BASELINE_WIDTH, 1),
+        )
+        self.module = nn.ModuleDict({"model": model, "baseline": self._baseline})
+        self.train, self.valid = train, valid
+        self._model, self._forcing = model, Forcing(model)
+        self._environment, self._settings, self._sampling = environment, settings, sampling
+
+    def size(self, game: Game) -> int:
+        return len(game.scene.objects)
+
+    def loss(self, games: Sequence[Game], step: int) -> Loss:
+        world, settings = self._environment, self._settings
+        limit = settings.questions[step % len(settings.questions)]
+        player = NeuralQuestioner(
+            self._model, self._sampling, torch.is_autocast_enabled(self._device)
+        )
+        played = self_play(player, world.answerer, games, views_of(games, world.viewer), limit)
+        rewards = world.reward(games, played)
+        longest = max(len(dialogue.turns) for dialogue in played)
+        shown = [g for g in games if g.status == "success" and 0 < len(g.turns) <= longest]
+        examples = recorded(world.viewer)(shown[: round(settings.imitation * len(games))], step)
+        total = self.objective(played, returns(rewards, settings.discount), examples)
+        return Loss(total, len(games), rewards.sum())
+
+    def objective(
+        self, played: Sequence[Dialogue], earned: Tensor, examples: Sequence[Dialogue] = ()
+    ) -> Tensor:
+        """Eq. 9 for the played dialogues, which `earned` (B, T), plus the baseline's own loss."""
+        dialogues = [*played, *examples]
+        stopped = [len(dialogue.turns) < dialogue.limit for dialogue in dialogues]
+        _, talk, reading = self._forcing.read(dialogues, stopped)
+        game, device = reading.game, reading.game.device
+
+        # The chances under which the words were drawn, so with the same words ruled out.
+        may_stop = torch.tensor([dialogue.may_stop for dialogue in dialogues], device=device)
+        grammar = Grammar(len(self._model.vocabulary.words), self._sampling.max_tokens, device)
+        logits = grammar.allow(
+            self._model.decoder.logits(reading.outputs),
+            reading.position,
+            may_stop[game] & (reading.round > 0),
+        )
+        words = talk.words[game, reading.round, reading.position]
+        is_played = game < len(played)
+        # A recorded word may be one that is never generated, such as the unknown word.
+        usable = logits.detach().gather(1, words[:, None])[:, 0].isfinite()
+        surprise = F.cross_entropy(logits, words.where(usable, -100), reduction="none")
+
+        outcome = F.pad(earned.to(device), (0, 0, 0, len(examples)))[game, reading.round]
+        advantage = outcome - self._baseline(reading.outputs.detach())[:, 0].float()
+        weight = advantage.detach().where(is_played, _IMITATION_ADVANTAGE)
+        return (weight * surprise).sum() + (advantage.square() * is_played).sum() / 20
+
+    @property
+    def _device(self) -> str:
+        return self._forcing.device.type
+
+    def validate(self, games: Sequence[Game]) -> Loss:
+        world = self._environment
+        agent = Agent("learner", NeuralQuestioner(self._model), world.guesser)
+        played = play_games(agent, world.answerer, games, self._settings.questions[0], world.viewer)
+        won = sum(game.status == "success" for game in played)
+        return Loss(torch.tensor(float(len(games) - won)), len(games), won)

@@ -1,0 +1,151 @@
+"""Learning from dialogues: the Oracle, the guessers, and the questioners (VDST eq. 8)."""
+
+from collections.abc import Callable, Sequence
+
+import torch
+from msgspec.structs import replace
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from whichone.evaluation.viewers import Viewer
+from whichone.game import Game
+from whichone.language.meaning import Layout
+from whichone.language.phrasing import Reader
+from whichone.models.guessers import Guesser, TrackingGuesser
+from whichone.models.oracle import Oracle
+from whichone.models.questioner import QuestionGenerator
+from whichone.play.loop import MAX_AUTO_QUESTIONS
+from whichone.players.dialogue import Dialogue
+from whichone.players.neural import Forcing
+from whichone.players.partners import ANSWERS, NeuralAnswerer, NeuralGuesser
+from whichone.training.lesson import Lesson, Loss
+from whichone.training.settings import Settings
+
+Source = Callable[[Sequence[Game], int], list[Dialogue]]
+"""Gives the dialogues of some games at a step of training: recorded ones, or self-play."""
+
+
+def recorded(viewer: Viewer) -> Source:
+    return lambda games, _: [Dialogue(viewer(g.scene), len(g.turns), turns=g.turns) for g in games]
+
+
+def target_places(games: Sequence[Game], dialogues: Sequence[Dialogue]) -> Tensor:
+    """Each target's place among the candidates in view."""
+    pairs = zip(games, dialogues, strict=True)
+    return torch.tensor([d.view.scene.objects.index(game.target) for game, d in pairs])
+
+
+def asked_rounds(dialogues: Sequence[Dialogue], rounds: int) -> Tensor:
+    return torch.arange(rounds) < torch.tensor([len(d.turns) for d in dialogues])[:, None]
+
+
+def truth_loss(truth: Tensor, dialogues: Sequence[Dialogue], reader: Reader) -> Tensor:
+    """Cross-entropy with each well-formed question's truth: over objects the mean, else the sum."""
+    games, rounds, width = truth.shape
+    wanted, weights = bytearray(), []
+    size = (width + 7) // 8
+    for dialogue in dialogues:
+        layout = Layout(dialogue.view.scene)
+        meanings = [reader.read(turn.question) for turn in dialogue.turns]
+        for meaning in meanings + [None] * (rounds - len(meanings)):
+            objects = layout.where(meaning) % (1 << width) if meaning else 0
+            wanted += objects.to_bytes(size, "little")
+            weights.append(len(layout.labels) if meaning else 0)
+    packed = torch.frombuffer(wanted, dtype=torch.uint8).view(games, rounds, size, 1)
+    target = (packed >> torch.arange(8) & 1).flatten(2)[..., :width]
+    counts = torch.tensor(weights).view(games, rounds, 1)
+    weight = (torch.arange(width) < counts) / counts.clamp(min=1)
+    return F.binary_cross_entropy_with_logits(
+        truth, target.to(truth), weight.to(truth), reduction="sum"
+    )
+
+
+class OracleLesson(Lesson):
+    def __init__(self, model: Oracle, train: Sequence[Game], valid: Sequence[Game]) -> None:
+        self.module, self._player = nn.ModuleDict({"model": model}), NeuralAnswerer(model)
+        self.train, self.valid = (
+            [replace(game, turns=(turn,)) for game in games for turn in game.turns]
+            for games in (train, valid)
+        )
+
+    def loss(self, games: Sequence[Game], step: int) -> Loss:
+        logits = self._player.logits(games, [game.turns[0].question for game in games])
+        answers = [ANSWERS.index(game.turns[0].answer) for game in games]
+        wanted = torch.tensor(answers, device=logits.device)
+        total = F.cross_entropy(logits, wanted, reduction="sum")
+        return Loss(total, len(games), (logits.argmax(1) == wanted).sum())
+
+
+class GuesserLesson(Lesson):
+    def __init__(
+        self,
+        model: Guesser | TrackingGuesser,
+        train: Sequence[Game],
+        valid: Sequence[Game],
+        source: Source,
+        settings: Settings,
+        reader: Reader,
+    ) -> None:
+        self.module, self._player = nn.ModuleDict({"model": model}), NeuralGuesser(model)
+        self.train, self.valid = train, valid
+        self._source, self._settings, self._reader = source, settings, reader
+
+    def loss(self, games: Sequence[Game], step: int) -> Loss:
+        dialogues = self._source(games, step)
+        beliefs, truth = self._player.track(dialogues)
+        targets = target_places(games, dialogues).to(beliefs.device)
+        chance = beliefs.take_along_dim(targets[:, None, None], 2)[..., 0]  # B, T + 1
+        surprise = -(chance + 1e-12).log()
+        if isinstance(self._player.model, Guesser):
+            total = surprise[:, -1].sum()
+        else:  # GST's loss, for each game the mean over its rounds.
+            by_round = 0.7 * surprise[:, 1:] - 0.3 * (1.1 + chance.diff()).log()
+            asked = asked_rounds(dialogues, by_round.shape[1]).to(beliefs.device)
+            total = ((by_round * asked).sum(1) / asked.sum(1).clamp(min=1)).sum()
+        if truth is not None and self._settings.teaching:
+            total = total + self._settings.teaching * truth_loss(truth, dialogues, self._reader)
+        return Loss(total, len(games), (beliefs[:, -1].argmax(1) == targets).sum())
+
+
+class QuestionLesson(Lesson):
+    def __init__(
+        self,
+        model: QuestionGenerator,
+        train: Sequence[Game],
+        valid: Sequence[Game],
+        viewer: Viewer,
+        settings: Settings,
+        reader: Reader,
+    ) -> None:
+        self.module, self._forcing = nn.ModuleDict({"model": model}), Forcing(model)
+        self.train, self.valid = train, valid
+        self._source, self._settings, self._reader = recorded(viewer), settings, reader
+
+    def loss(self, games: Sequence[Game], step: int) -> Loss:
+        dialogues, settings = self._source(games, step), self._settings
+        # A scripted dialogue that ran into the limit did not choose to end.
+        stopped = [len(game.turns) != MAX_AUTO_QUESTIONS for game in games]
+        _, talk, reading = self._forcing.read(dialogues, stopped)
+        words = talk.words[reading.game, reading.round, reading.position]
+        logits = self._forcing.model.decoder.logits(reading.outputs)
+        total = F.cross_entropy(logits, words, reduction="sum")
+        if settings.tracking:
+            total = total + settings.tracking * _lost_target(reading.beliefs, games, dialogues)
+        if reading.truth is not None and settings.teaching:
+            total = total + settings.teaching * truth_loss(reading.truth, dialogues, self._reader)
+        return Loss(
+            total, len(words), 0 if logits.requires_grad else (logits.argmax(1) == words).sum()
+        )
+
+
+def _lost_target(beliefs: Tensor, games: Sequence[Game], dialogues: Sequence[Dialogue]) -> Tensor:
+    """Minus the log of the belief in the regions that show the target, summed over the rounds."""
+    _, rounds, width = beliefs.shape
+    shows = torch.zeros(len(games), width)
+    for row, game, dialogue in zip(shows.numpy(), games, dialogues, strict=True):
+        assert game.target is not None
+        regions = dialogue.view.scene.objects[:width]
+        row[: len(regions)] = [region.box.iou(game.target.box) >= 0.5 for region in regions]
+    counted = asked_rounds(dialogues, rounds - 1) & shows.any(1, keepdim=True).bool()
+    chance = (beliefs[:, 1:] * shows[:, None].to(beliefs)).sum(2)
+    return -((chance + 1e-12).log() * counted.to(beliefs)).sum()
