@@ -17,7 +17,7 @@ ROW = "5\t640\t480\t1\tAAAAAAAAAAAAAIA/AACAPw==\tAACAPw==\n"  # The box (0, 0, 1
 @pytest.mark.parametrize(
     ("text", "holds"),
     [
-        (json.dumps(GAME), "1 games have no objects"),
+        (json.dumps(GAME), "games without objects: 1"),
         (json.dumps(COCO, indent=1), "3 candidates in 1 categories: 3 nut"),
         (ROW, "region features of 1 images"),
         ("label\tx\ty\tw\th\nnut\t1\t2\t3\t4", "0: nut (x 1, y 2, width 3, height 4)"),

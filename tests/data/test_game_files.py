@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whichone.data.games import find_splits, read_games, write_games
+from whichone.data.vocabulary import tokenize
 from whichone.errors import InputError
 from whichone.game import Answer, Box, Game, Object, Scene, Turn
 
@@ -276,3 +277,11 @@ def test_the_real_games_read_alike_in_both_schemas_and_keep_their_masks(real_dat
 def test_other_real_logs_read(real_data, name, count, won):
     games = read_games(real_data / f"{name}.jsonl")
     assert (len(games), sum(game.status == "success" for game in games)) == (count, won)
+
+
+def test_every_messy_question_reads_as_one_turn_and_tokenises(real_data, read):
+    questions = (real_data / "human/messy_questions.txt").read_text("utf-8").splitlines()
+    [game] = read(lines(LISTED | {"qas": [{"question": q, "answer": "No"} for q in questions]}))
+    assert [turn.question for turn in game.turns] == questions
+    assert len(questions) == 2000
+    assert all(tokenize(question) for question in questions)

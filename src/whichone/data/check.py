@@ -78,14 +78,14 @@ def _games(path: Path, problems: list[str]) -> list[str]:
     labels = {spoken(thing.label) for game in games for thing in game.scene.objects}
     images = {game.scene.id for game in games}
     holds = [
-        f"{len(games):,} games on {len(images):,} images, with {len(labels):,} categories",
+        f"games: {len(games):,}, images: {len(images):,}, categories: {len(labels):,}",
         f"status: {_tally(statuses)}",
-        f"{answers.total():,} questions" + (f", answered: {_tally(answers)}" if answers else ""),
+        f"questions: {answers.total():,}" + (f", answered {_tally(answers)}" if answers else ""),
     ]
     if bare := sum(game.target is None for game in games):
-        holds.append(f"{bare:,} games have no objects: they can be analysed, not trained on")
+        holds.append(f"games without objects: {bare:,} (they can be analysed, not trained on)")
     if silent := sum(not game.turns for game in games):
-        holds.append(f"{silent:,} games have no turns")
+        holds.append(f"games without turns: {silent:,}")
     if twice := [name for name, count in Counter(game.id for game in games).items() if count > 1]:
         problems.append(f"{path}: {len(twice):,} game ids are used twice or more: {a_few(twice)}.")
     return holds
