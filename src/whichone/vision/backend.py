@@ -1,4 +1,4 @@
-"""What the detector back ends share: their result, their batching, and where they compute."""
+"""What the detector back ends share: their result, their input size and their batching."""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple, TypeVar
@@ -26,15 +26,12 @@ class Proposals(NamedTuple):
 Backend = Callable[[Sequence[Image.Image]], list[Proposals]]
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def has_native_bfloat16(device: torch.device) -> bool:
-    """Elsewhere it is emulated, and slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+def shrunk(photo: Image.Image) -> Image.Image:
+    """Fit for a library's own resizing, which copies a picture several times at full size and
+    rounds a thin strip down to nothing."""
+    factor = max(1, max(photo.size) // 2048)
+    least = max(1, max(photo.size) // factor // 32)
+    return photo.resize((max(photo.width // factor, least), max(photo.height // factor, least)))
 
 
 def corners_of(centred: Tensor) -> Tensor:

@@ -108,7 +108,7 @@ def _unlike_surroundings(rgb: Pixels, weights: Floats, ring: NDArray[np.bool_]) 
 def _names(hue: Floats, saturation: Floats, value: Floats) -> NDArray[np.int_]:
     """Each point's index in `COLOURS`, by the first rule that fits."""
     # Lamps tint white things warm, and the sky tints them blue.
-    tinted = (hue < 50) | (hue > 345) | ((hue > 190) & (hue < 270))
+    tinted = (hue < 50) | ((hue > 190) & (hue < 270))
     dull = (saturation < np.where(tinted, 0.3, 0.2)) | (saturation * value < 0.1)
     pale = saturation < 0.55
     rules = [

@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from whichone.errors import InputError
 from whichone.game import Box, Object, Scene, View
 from whichone.vision.hub import local_folder, model_folder
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from whichone.vision.backend import Backend, Proposals
 
 DEFAULT_DETECTOR = "facebook/detr-resnet-50"
+FASTER_RCNN = "torchvision/fasterrcnn_resnet50_fpn"
 DEFAULT_THRESHOLD = 0.7
 REGIONS = 36
 
@@ -69,11 +71,18 @@ def _repeats(thing: Object, surer: Object) -> bool:
 
 def is_downloaded(name: str | Path = DEFAULT_DETECTOR) -> bool:
     """Whether `load_detector` will do without the network."""
-    return local_folder(str(name)) is not None
+    if name == FASTER_RCNN:
+        from whichone.vision.faster_rcnn import published_weights_file
+
+        return published_weights_file().is_file()
+    return Path(name).is_file() or local_folder(str(name)) is not None
 
 
 def load_detector(name_or_folder: str | Path = DEFAULT_DETECTOR) -> Detector:
-    """A Hugging Face detector by name or folder. Each is loaded once."""
+    """A Hugging Face detector by name or folder, `FASTER_RCNN`, or a weights file for that.
+
+    Each is loaded once.
+    """
     path = Path(name_or_folder)
     return _load(str(path.resolve() if path.exists() else name_or_folder))
 
@@ -81,6 +90,15 @@ def load_detector(name_or_folder: str | Path = DEFAULT_DETECTOR) -> Detector:
 @lru_cache(maxsize=4)
 def _load(name: str) -> Detector:
     # Each back end is imported only when it is wanted: transformers alone takes seconds.
+    if Path(name).is_file() and Path(name).suffix != ".safetensors":
+        raise InputError(
+            f"{name} is not a .safetensors file. Other weights files are pickles, which can run "
+            "code, so they are not loaded."
+        )
+    if name == FASTER_RCNN or Path(name).is_file():
+        from whichone.vision.faster_rcnn import FasterRcnn
+
+        return Detector(name, FasterRcnn(None if name == FASTER_RCNN else Path(name)))
     folder = model_folder(name)
     if name == DEFAULT_DETECTOR:
         from whichone.vision.detr import Detr

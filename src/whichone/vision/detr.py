@@ -16,13 +16,12 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
+from whichone.hardware import best_device, native_bfloat16
 from whichone.vision.backend import (
     LONG_SIDE,
     SHORT_SIDE,
     Proposals,
-    best_device,
     corners_of,
-    has_native_bfloat16,
     in_like_batches,
 )
 
@@ -38,7 +37,7 @@ class Detr:
         self._device = best_device()
         self._weights = load_file(folder / "model.safetensors", device=str(self._device))
         # The backbone is most of the work. The rest stays in float32, for precise boxes.
-        self._dtype = torch.bfloat16 if has_native_bfloat16(self._device) else torch.float32
+        self._dtype = torch.bfloat16 if native_bfloat16(self._device) else torch.float32
         self._folded = {
             name.removeprefix(_BACKBONE).removesuffix(".weight"): self._fold(name)
             for name, weight in self._weights.items()

@@ -14,10 +14,7 @@ def local_folder(name: str) -> Path | None:
         return Path(name)
     from huggingface_hub import try_to_load_from_cache
 
-    try:
-        config = try_to_load_from_cache(name, "config.json")
-    except ValueError:  # No name that the hub allows.
-        return None
+    config = _is_hub_name(name) and try_to_load_from_cache(name, "config.json")
     if not isinstance(config, str):
         return None
     folder = Path(config).parent
@@ -36,13 +33,21 @@ def model_folder(name: str) -> Path:
     return folder
 
 
-def _download(name: str) -> Path:
-    from huggingface_hub import snapshot_download, utils
+def _is_hub_name(name: str) -> bool:
+    from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
     try:
-        utils.validate_repo_id(name)
+        validate_repo_id(name)
     except ValueError:
-        raise InputError(f"The detector {name} is no folder, and no Hugging Face name.") from None
+        return False
+    return True
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    if name.endswith(".safetensors") or not _is_hub_name(name):
+        raise InputError(f"The detector {name} is no file or folder, and no Hugging Face name.")
     notice(f"Downloading the detector {name}. This happens once.")
     try:
         return Path(snapshot_download(name, allow_patterns=_FILES))

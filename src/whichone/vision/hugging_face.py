@@ -1,4 +1,4 @@
-"""Any object detector that transformers can load. A region's features are its query's last state."""
+"""Any detector that transformers can load. A region's features are its query's last state."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -12,13 +12,14 @@ from transformers import AutoImageProcessor, AutoModelForObjectDetection
 from transformers.utils import logging
 
 from whichone.errors import InputError
+from whichone.hardware import best_device
 from whichone.vision.backend import (
     LONG_SIDE,
     SHORT_SIDE,
     Proposals,
-    best_device,
     corners_of,
     in_like_batches,
+    shrunk,
 )
 
 
@@ -60,19 +61,11 @@ class HuggingFaceDetector:
         # A detector made for one fixed size keeps it.
         larger = (self._processor.size.get("shortest_edge") or 0) > SHORT_SIDE
         size = {"shortest_edge": SHORT_SIDE, "longest_edge": LONG_SIDE}
-        self._options = {"size": size} if larger else {}
+        self._options = {"return_tensors": "pt"} | ({"size": size} if larger else {})
 
     def __call__(self, photos: Sequence[Image.Image]) -> list[Proposals]:
-        inputs = [self._prepare(photo) for photo in photos]
+        inputs = [self._processor(images=shrunk(photo), **self._options) for photo in photos]
         return in_like_batches(inputs, lambda one: one["pixel_values"].shape, self._propose)
-
-    def _prepare(self, photo: Image.Image) -> Any:
-        # The processor makes several copies at full size, and rounds a thin strip down to nothing.
-        width, height = photo.size
-        shrink = max(1, max(width, height) // 2048)
-        least = max(width, height) // shrink // 16
-        size = max(width // shrink, least, 1), max(height // shrink, least, 1)
-        return self._processor(images=photo.resize(size), return_tensors="pt", **self._options)
 
     @torch.inference_mode()
     def _propose(self, inputs: list[Any]) -> list[Proposals]:

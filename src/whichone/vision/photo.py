@@ -1,10 +1,10 @@
 """Any picture that a user brings, as upright RGB pixels."""
 
 import warnings
+from contextlib import AbstractContextManager, nullcontext
 from importlib.resources import files
 from io import BytesIO
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -35,8 +35,8 @@ def load_photo(source: PhotoSource) -> Image.Image:
     name = str(source) if isinstance(source, str | PathLike) else "The picture"
     too_large = InputError(f"{name} has more than {MAX_PIXELS:,} pixels. Scale it down first.")
     try:
-        with warnings.catch_warnings(action="ignore"):  # Of large pictures and odd EXIF data.
-            image = _opened(source)
+        # Pillow warns of large pictures and of odd EXIF data.
+        with warnings.catch_warnings(action="ignore"), _opened(source) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
             if not image.width * image.height:
@@ -60,26 +60,23 @@ def sample_photo() -> Image.Image:
     return load_photo((files("skimage") / "data" / "coffee.png").read_bytes())
 
 
-def _opened(source: PhotoSource) -> Image.Image:
+def _opened(source: PhotoSource) -> AbstractContextManager[Image.Image]:
     if isinstance(source, Image.Image):
-        return source
+        return nullcontext(source)
     if isinstance(source, str | PathLike):
-        source = Path(source).read_bytes()
+        return Image.open(source, formats=_FORMATS)
     if isinstance(source, bytes | bytearray):
         return Image.open(BytesIO(source), formats=_FORMATS)
     pixels = np.asarray(source)
-    if pixels.ndim == 3 and pixels.shape[2] == 1:
+    if pixels.shape[2:] == (1,):
         pixels = pixels[..., 0]
-    if (
-        pixels.dtype.kind not in "buif"
-        or not pixels.ndim
-        or pixels.shape[2:] not in ((), (3,), (4,))
-    ):
+    shaped = pixels.ndim == 2 or pixels.shape[2:] in ((3,), (4,))
+    if not shaped or pixels.dtype.kind not in "buif":
         raise InputError(
             "A picture as an array must hold numbers, as height x width or height x width x 1, 3 "
             f"or 4. This one is {pixels.dtype} of shape {pixels.shape}."
         )
-    return Image.fromarray(_eight_bit(pixels))
+    return nullcontext(Image.fromarray(_eight_bit(pixels)))
 
 
 def _eight_bit(pixels: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
@@ -89,6 +86,8 @@ def _eight_bit(pixels: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
     values = np.nan_to_num(pixels.astype(np.float32))
     brightest = float(values.max(initial=0))
     white = next((top for top in (1, 255, 4095, 65535) if brightest <= top * 1.1), brightest)
+    if values.min(initial=0) < -0.1 * white:
+        raise ValueError("it has values below 0, as after normalising for a network")
     return (values * (255 / white)).round().clip(0, 255).astype(np.uint8)
 
 

@@ -61,9 +61,10 @@ class Geometry:
         }[place]
 
     def noticed(self, alike: Floats) -> Floats:
-        """[i, j]: whether j is counted beside i. People overlook like things that are far smaller."""
-        smaller = _over(self._size[None] - self._size[:, None], -2.6, 0.5)
-        return alike * smaller * (1 - np.eye(len(alike)))
+        """[i, j]: whether j is counted beside i. People overlook specks beside larger things."""
+        comparable = _over(self._size[None] - self._size[:, None], -2.6, 0.5)
+        plain = _over(self._size, np.log(0.005), 0.3)
+        return alike * np.maximum(comparable, plain) * (1 - np.eye(len(alike)))
 
     def _ahead(self, place: str) -> Floats:
         """[i, j]: whether j lies further that way than i."""
@@ -107,7 +108,6 @@ class Geometry:
         chances = {
             "near": near,
             "nearest": near,
-            "between": near,
             "away from": 1 - near,
             "touching": _over(-gap, 0, 0.006) * 0.8,
             "on": np.maximum(on, astride),
@@ -117,6 +117,10 @@ class Geometry:
             "right of": self._ahead("left"),
             "higher than": self._ahead("bottom"),
             "lower than": self._ahead("top"),
+            "bigger than": self._ahead("small"),
+            "smaller than": self._ahead("big"),
+            "closer than": self._ahead("back"),
+            "farther than": self._ahead("front"),
             "above": self._ahead("bottom") * stacked,
             "below": self._ahead("top") * stacked,
             "before": before * in_sight,

@@ -42,7 +42,7 @@ GRAMMAR = {
         "corner": "corner",
         "edge": "edge, border, margin",
         "cut off": "cut off, cutoff, cropped, partially, partly, partial, half visible, barely",
-        "in full": "fully visible, completely visible, totally visible, clearly visible, fully seen",
+        "in full": "fully visible, completely visible, totally visible, fully seen",
         "big": "big, large, huge, giant, bigger, larger",
         "small": "small, tiny, little, smaller, mini",
         "tall": "tall, taller",
@@ -77,12 +77,17 @@ GRAMMAR = {
     Role.NUMBER: {"2": "two, 2", "3": "three, 3", "4": "four, 4", "5": "five, 5", "6": "six, 6"},
     Role.RELATION: {
         "near": _adverb("next to", "beside", "by", "near")
-        + ", next, close to, close, nearby, besides, adjacent, against, alongside, around, at",
+        + ", next, close to, close, closer to, nearer to, nearby, besides, adjacent, against, "
+        "alongside, around, at",
         "touching": "touching, touch, touches, in contact with, attached, connected, leaning",
         "between": "between, in between",
         "above": _adverb("above") + ", over",
         "higher than": "higher than",
         "lower than": "lower than",
+        "bigger than": "bigger than, larger than",
+        "smaller than": "smaller than",
+        "closer than": "closer than, nearer than",
+        "farther than": "farther than, further than, further away than",
         "below": _adverb("below", "under") + ", beneath, underneath",
         "behind": _adverb("behind"),
         "before": _adverb("in front of") + ", ahead of, before",

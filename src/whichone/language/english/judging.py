@@ -160,14 +160,17 @@ class Judge:
         return verdict
 
     def _link(self, relation: str, anchor: Description, peers: Floats) -> Verdict:
-        related = self._geometry.related(relation)
         anchors = self.fit(anchor)
-        if not anchor.nouns:  # "Next to the red one" speaks of a like thing.
-            related = related * self._same_kind
-        elif (
-            anchors[BEST].max() < 0.3 or any_of(map(self._noun, anchor.nouns[0]))[BEST].max() < 0.4
-        ):
+        if anchor.nouns and any_of(map(self._noun, anchor.nouns[0]))[BEST].max() <= 0.4:
             return self._link_to_unseen(relation, anchor.nouns[0][0])
+        if anchor.nouns and anchors[BEST].max() < 0.3:  # Perhaps it was misread.
+            return guessed(self._ones * 0.25)
+        # With no noun, "next to the red one" speaks of a like thing.
+        eligible = self._ones if anchor.nouns else self._same_kind
+        if relation == "between":
+            sides = [self._geometry.related(side) * eligible for side in ("left of", "right of")]
+            return np.min([(side[None] * anchors[:, None]).max(axis=2) for side in sides], axis=0)
+        related = self._geometry.related(relation) * eligible
         if relation == "nearest":
             related = related / (1 + (peers @ related))
         verdict = (related[None] * anchors[:, None]).max(axis=2)

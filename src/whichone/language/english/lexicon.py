@@ -27,8 +27,8 @@ def _listed(text: str) -> list[str]:
 
 
 def _fits(entry: str) -> Fits:
-    """Read "animal, bird 0, * .2". What is said of one label wins over its group, and that over *."""
-    stated = {}
+    """Read "animal, bird 0, * .2". A label wins over its group, and a group over *."""
+    stated: dict[str, float] = {}
     for item in _listed(entry):
         name, _, number = item.rpartition(" ")
         stated |= {name: float(number)} if number[0] in ".0" else {item: 1.0}

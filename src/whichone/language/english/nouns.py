@@ -114,7 +114,9 @@ NOUNS = {
     "clock": "clock",
     "watch": "clock .5",
     "scissors, scissor, shears": "scissors",
-    "teddy bear, teddy, teddybear, stuffed animal, stuffed toy, soft toy, plush, doll": "teddy bear",
+    "teddy bear, teddy, stuffed animal, stuffed toy, soft toy, plush, doll, teddybear": (
+        "teddy bear"
+    ),
     "hair drier, hair dryer, hairdryer, dryer, blow dryer": "hair drier",
     "toothbrush, tooth brush, brush": "toothbrush",
 }

@@ -11,6 +11,7 @@ _SIDES = ("left", "right", "top", "bottom")
 _PLACE_OF = {"left": "left of", "right": "right of", "front": "before", "back": "behind"}
 _INVERSES = {"on": "with", "with": "on", "wearing": "on", "above": "below", "below": "above"}
 _INVERSES |= {"behind": "before", "before": "behind", "left of": "right of", "right of": "left of"}
+_BY_THE_PICTURE = {"before": "front", "away from": "back", "touching": "edge"}
 _ALTERNATIVES = (Role.NOUN, Role.COLOUR, Role.ORDINAL)
 _NOTHING = Term(Role.FILLER, "")
 _PERSON = Term(Role.NOUN, "person", "person")
@@ -84,6 +85,12 @@ def _in_context(terms: list[Term]) -> list[Term]:
             continue
         elif term.text in ("people", "humans", "someone") and after.role is Role.TRAIT:
             continue  # "Something that people sit on".
+        elif _is(term, "one of") and before.role in (Role.PLACE, Role.UTMOST):
+            term = Term(Role.MARK, "one")  # "The left one of the two".
+        elif term.role is Role.NUMBER and any(_is(t, "one") for t in settled):
+            continue
+        elif _is(term, "and") and any(t.value == "between" for t in settled):
+            term = Term(Role.MARK, "both")
         elif term.text == "top" and before.role is Role.COLOUR:
             term = Term(Role.GARMENT, "top")
         elif term.text == "third" and before.value in (*_SIDES, "middle") and not describes:
@@ -120,8 +127,8 @@ def _clause(terms: list[Term]) -> Description:
         if not relation or not _names_a_thing(phrase):
             # "On the left" and "in red" say more of the thing last spoken of.
             current.marks.add(relation)
-            if relation == "before" and any(_is(term, "picture") for term in phrase):
-                current.places.append("front")
+            if relation in _BY_THE_PICTURE and any(_is(t, "picture", "viewer") for t in phrase):
+                current.places.append(_BY_THE_PICTURE[relation])
             _gather(current, phrase)
             continue
         anchor = Description()
@@ -211,7 +218,7 @@ def _gather(into: Description, phrase: list[Term]) -> None:
             continue
         else:
             into.marks.add(term.value)
-        previous, alternative = term, _is(term, "or")
+        previous, alternative = term, _is(term, "or", "both")
 
 
 def _gather_noun(into: Description, noun: Term, previous: Term, alternative: bool) -> None:

@@ -21,11 +21,12 @@ def judge_place(said: Description, geometry: Geometry, peers: Floats) -> Verdict
         places = ["front"]  # "Near the camera".
     if said.utmost == "far" and "from" in said.marks and places[0] == "front":
         places[0] = "back"
-    utmost = said.utmost is not None
+    last_one_there = said.ordinals == ["last"] and bool(places) and "from" not in said.marks
+    utmost = said.utmost is not None or last_one_there
     if set(places) & set(SIDES) and {"corner", "edge"} & set(places):
         places, utmost = [place for place in places if place not in ("corner", "edge")], True
     ordered = [place for place in places if place in ORDERED]
-    counted = said.ordinals or (said.number and ordered)
+    counted = (said.ordinals and not last_one_there) or (said.number and ordered)
     if not places and not counted:
         return guessed(np.full(len(peers), 0.45)) if utmost or said.number else None
 

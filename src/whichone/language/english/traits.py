@@ -22,8 +22,8 @@ TRAITS = {
     "skis .7, elephant .5",
     "drive, driven, for driving": "car, truck, bus, train .8, motorcycle .8, boat .6, bicycle .4",
     "engine, motor, motorized": "vehicle, bicycle 0, boat .6",
-    "fly, flying, flies, have wings, has wings, with wings": "airplane, kite, bird .78, frisbee .8, "
-    "sports ball .4",
+    "fly, flying, flies, have wings, has wings, with wings": "airplane, kite, bird .78, "
+    "frisbee .8, sports ball .4",
     "float, sail, swim": "boat, surfboard .8, bird .4",
     "move, movable": "person, animal, vehicle, sports .55, * .2",
     "wearable, worn, you wear, to wear, be worn, people wear": "tie, backpack .8, "
@@ -46,14 +46,15 @@ TRAITS = {
     "two wheels, 2 wheels, two wheeler, 2 wheeler, two wheeled": "bicycle, motorcycle",
     "four wheels, 4 wheels, four wheeler, 4 wheeler, four wheeled": "car, truck .85, bus .75, "
     "skateboard .85",
-    "legs": "person, animal, chair .85, dining table .85, bench .8, teddy bear .8, bed .4, couch .4",
+    "legs": "person, animal, chair .85, dining table .85, bench .8, teddy bear .8, bed .4, "
+    "couch .4",
     "four legs, 4 legs, four legged, 4 legged": "animal, bird 0, chair .75, dining table .7, "
     "bench .6",
     "two legs, 2 legs, two legged": "person, bird",
     "fur, furry, hairy, fluffy": "animal .85, bird .1, elephant .2, teddy bear",
     "feathers, beak": "bird",
     "tail": "animal, airplane .7, kite .6",
-    "eyes, a face, mouth": "person, animal, teddy bear",
+    "eyes, a face, a head, mouth": "person, animal, teddy bear",
     "a screen": "tv, laptop, cell phone",
     "buttons, keys": "keyboard, remote, laptop, cell phone .75, mouse .8, microwave .8, oven .6",
     "cord, plug, plugged": "electronic .6, cell phone .2, remote .2, appliance .7, sink 0, "
@@ -76,8 +77,8 @@ TRAITS = {
     "round, circular, circle, spherical": "sports ball, frisbee, orange, apple, donut, bowl .85, "
     "clock .85, pizza .7, cake .55, cup .55, vase .5, umbrella .55, wine glass .5, bottle .4, "
     "sink .45, toilet .4, dining table .35, stop sign .35",
-    "rectangular, rectangle, square": "electronic .78, mouse .15, book .8, appliance .75, sink .45, "
-    "suitcase .8, bed .7, dining table .55, bench .55, bus .55, traffic light .55, * .15",
+    "rectangular, rectangle, square": "electronic .78, mouse .15, book .8, appliance .75, "
+    "sink .45, suitcase .8, bed .7, dining table .55, bench .55, bus .55, traffic light .55, * .15",
     "striped, stripes, stripped": "zebra, tie .48, * .3",
     "parked": "car .62, truck .6, motorcycle .6, bicycle .58, bus .45, boat .5, airplane .5",
     "standing, standing up, stand": "person .62, animal .68, * .45",
