@@ -5,6 +5,7 @@ from collections import Counter
 from msgspec.structs import replace
 
 from whichone.game import Object, Scene
+from whichone.language.colour_names import COLOURS
 from whichone.language.labels import plural, spoken, with_article
 from whichone.language.meaning import Layout, Rank, Zone
 from whichone.language.phrasing import wordings_of
@@ -69,5 +70,10 @@ def _by_order(layout: Layout, label: str) -> str | None:
 
 
 def _by_position(layout: Layout, label: str) -> str:
+    """In a crowd: how it looks, and where to look."""
+    words = [spoken(word) for word in layout.scene.objects[0].attributes]
+    name = " ".join([*words[:2], label])
+    if label == "person" and (colours := [word for word in words if word in COLOURS]):
+        name = f"person in {colours[0]}"
     across, down, _ = layout.measures[0]
-    return f"the {label} {across:.0%} of the way from the left and {down:.0%} of the way down"
+    return f"the {name} {across:.0%} of the way across and {down:.0%} of the way down"

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from whichone.game import View
 from whichone.language.meaning import Layout, Meaning, either
 from whichone.language.phrasing import Reader, phrase
+from whichone.players.planner.manners import hesitations
 from whichone.players.planner.pool import exact_pool, person_pool
 from whichone.players.planner.worlds import imagine
 
@@ -23,7 +24,7 @@ Flags = NDArray[np.uint8]
 
 class Board:
     def __init__(self, view: View) -> None:
-        self.view = view
+        self.view, self.layout = view, Layout(view.scene)
         worlds = imagine(view)
         self._scenes = [world.scene for world in worlds]
         owners = np.array([owner for world in worlds for owner in world.owners], dtype=np.intp)
@@ -31,14 +32,15 @@ class Board:
         self._order = np.argsort(owners, kind="stable")  # Each object's suspects lie together.
         self.owners, self.weights = owners[self._order], weights[self._order]
 
-        layouts = [Layout(scene) for scene in self._scenes]
         if view.exact:
-            pool = exact_pool(layouts[0])
+            pool = exact_pool(self.layout)
         else:
-            pool = person_pool(view.scene, lambda m: _where(layouts, m), (1 << len(owners)) - 1)
+            layouts = [Layout(scene) for scene in self._scenes]
+            pool = person_pool(self.layout, lambda m: _where(layouts, m), (1 << len(owners)) - 1)
         self.options = [query.options for query in pool]
-        self.effort = np.array([query.effort for query in pool])
-        self.truth = self._unpacked([query.fits for query in pool])  # suspects x questions
+        self.words = np.array([query.words for query in pool])
+        self.truth = _unpacked([query.fits for query in pool], len(owners))[self._order]
+        """Who would say yes: suspects x questions."""
         self._worded: dict[str, int] = {}
 
     def meaning(self, column: int) -> Meaning:
@@ -56,7 +58,7 @@ class Board:
         if (meaning := self._reader.read(question)) is None:
             return None
         fits = _where([Layout(scene) for scene in self._scenes], meaning)
-        return meaning, self._unpacked([fits])[:, 0]
+        return meaning, _unpacked([fits], len(self.owners))[self._order, 0]
 
     def by_object(self, weights: Floats) -> Floats:
         """The suspects' weights, summed for each object."""
@@ -68,13 +70,21 @@ class Board:
         return np.stack([weights[a:b] @ self.truth[a:b] for a, b in pairwise(starts)])
 
     @cached_property
+    def awkward(self) -> Flags:
+        """Where a person who meant an object would hesitate: objects x questions."""
+        masks = hesitations((options[0] for options in self.options), self.layout)
+        return _unpacked(masks, len(self.view.scene.objects) + 1)
+
+    @cached_property
     def _reader(self) -> Reader:
         return Reader([self.view.scene])
 
-    def _unpacked(self, masks: Sequence[int]) -> Flags:
-        size = len(self._order) // 8 + 1
-        packed = np.frombuffer(b"".join([mask.to_bytes(size, "little") for mask in masks]), "u1")
-        return np.unpackbits(packed.reshape(-1, size), axis=1, bitorder="little").T[self._order]
+
+def _unpacked(masks: Sequence[int], bits: int) -> Flags:
+    """A column of 0s and 1s for each mask."""
+    size = bits // 8 + 1
+    packed = np.frombuffer(b"".join([mask.to_bytes(size, "little") for mask in masks]), "u1")
+    return np.unpackbits(packed.reshape(-1, size), axis=1, count=bits, bitorder="little").T
 
 
 def _where(layouts: Sequence[Layout], meaning: Meaning) -> int:

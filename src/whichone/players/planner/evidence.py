@@ -8,9 +8,10 @@ from whichone.game import Answer, Turn, View
 from whichone.language.meaning import Either, Meaning, topic
 from whichone.players.dialogue import Dialogue
 from whichone.players.planner.board import Board, Floats
+from whichone.players.planner.manners import judgements
 
 _EXACT_SLIP = 0.1  # With exact boxes, all error is the answerer's.
-_VAGUE_SLIP = 0.03  # Otherwise most wrong answers are near misses, which the worlds account for.
+_VAGUE_SLIP = 0.05  # Otherwise most wrong answers are near misses, which the worlds account for.
 _UNSEEN_SAYS_YES = 0.4  # To free English, which can be judged only for objects in view.
 
 
@@ -23,10 +24,13 @@ class Evidence(NamedTuple):
     board: Board
     weights: Floats
     """Each suspect's chance, before any prior."""
-    turns: tuple[Turn, ...] = ()
-    answered: frozenset[Meaning] = frozenset()
-    unanswerable: frozenset[Meaning] = frozenset()
-    """The topics that got "don't know", and their options."""
+    turns: tuple[Turn, ...]
+    answers: dict[Meaning, Answer]
+    """Each yes and no, by the question's meaning."""
+    topics: frozenset[Meaning]
+    """Their topics."""
+    unanswerable: frozenset[Meaning]
+    """The judgements that got "don't know"."""
 
     def belief(self, prior: tuple[float, ...] | None) -> Floats:
         """Each suspect's chance; all 0 if the prior rules out every one."""
@@ -36,14 +40,16 @@ class Evidence(NamedTuple):
         return weights / (weights.sum() or 1.0)
 
     def after(self, turn: Turn) -> "Evidence":
-        board, weights, turns, answered, unanswerable = self
+        board, weights, turns, answers, topics, unanswerable = self
         yes = None
         if reading := board.read(turn.question):
             about = topic(reading[0])
             if turn.answer is Answer.NA:
-                unanswerable |= {about, *(about.options if isinstance(about, Either) else ())}
-            elif about not in answered:  # People repeat their mistakes, so this tells nothing new.
-                answered, yes = answered | {about}, reading[1].astype(float)
+                options = about.options if isinstance(about, Either) else (about,)
+                unanswerable = unanswerable.union(*map(judgements, options))
+            elif about not in topics:  # People repeat their mistakes, so this tells nothing new.
+                answers, topics = {**answers, reading[0]: turn.answer}, topics | {about}
+                yes = reading[1].astype(float)
         elif turn.answer is not Answer.NA and turn not in turns:
             yes = _free_english(turn.question, board)
         if yes is not None:
@@ -51,7 +57,7 @@ class Evidence(NamedTuple):
             fits = yes if turn.answer is Answer.YES else 1 - yes
             weights = weights * (slip + (1 - 2 * slip) * fits)
             weights /= weights.sum()
-        return Evidence(board, weights, (*turns, turn), answered, unanswerable)
+        return Evidence(board, weights, (*turns, turn), answers, topics, unanswerable)
 
 
 def _free_english(question: str, board: Board) -> Floats | None:
@@ -70,7 +76,9 @@ def evidence_of(dialogue: Dialogue) -> Evidence:
         and known.turns == dialogue.turns[: len(known.turns)]
     ):
         board = Board(dialogue.view)
-        known = Evidence(board, board.weights / board.weights.sum())
+        known = Evidence(
+            board, board.weights / board.weights.sum(), (), {}, frozenset(), frozenset()
+        )
     for turn in dialogue.turns[len(known.turns) :]:
         known = known.after(turn)
     return known

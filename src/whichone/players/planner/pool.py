@@ -1,4 +1,4 @@
-"""The questions that the planner may ask about a view, and how much each asks of a person."""
+"""The questions that the planner may ask about a view."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -7,7 +7,6 @@ from itertools import combinations
 from msgspec import Struct
 from msgspec.structs import replace
 
-from whichone.game import Scene
 from whichone.language.meaning import Kind, Layout, Meaning
 from whichone.language.phrasing import wordings_of
 from whichone.language.repertoire import neighbour_clauses, own_clauses
@@ -17,7 +16,7 @@ _ROOM = MAX_WORDS - len(["is", "it"])
 _MAX_PAIRED = 60  # The pairs of more clauses than this cost time and split no better.
 _MAX_PAIRED_KINDS = 12
 _MAX_ANCHORS = 6
-_SURE_ANCHOR = 0.95
+_SURE_ANCHOR = 0.8
 
 
 class Query(Struct, gc=False):
@@ -26,8 +25,7 @@ class Query(Struct, gc=False):
     options: tuple[Meaning, ...]
     fits: int
     """The suspects that would answer yes, as bits."""
-    effort: float
-    """In words, or what is worth as many."""
+    words: int
 
 
 @lru_cache(maxsize=1 << 16)
@@ -38,26 +36,24 @@ def _words(clause: Meaning) -> int:
 def exact_pool(layout: Layout) -> list[Query]:
     """Every clause that splits the objects, and a pair of clauses for each further split."""
     clauses = sorted(own_clauses(layout) + neighbour_clauses(layout), key=_words)
-    pool = _singles(clauses, layout.where, layout.everything, _words)
+    pool = _singles(clauses, layout.where, layout.everything)
     shortest: dict[int, Query] = {}
     for query in pool:
         shortest.setdefault(query.fits, query)
     pairs: dict[int, Query] = {}
     for first, second in combinations(list(shortest.values())[:_MAX_PAIRED], 2):
-        words = first.effort + 1 + second.effort
+        words = first.words + 1 + second.words
         if words <= _ROOM:
             fits = first.fits | second.fits
             needless = fits in (first.fits, second.fits, layout.everything)
-            if not needless and (fits not in pairs or words < pairs[fits].effort):
+            if not needless and (fits not in pairs or words < pairs[fits].words):
                 pairs[fits] = Query(first.options + second.options, fits, words)
     return pool + list(pairs.values())
 
 
-def person_pool(scene: Scene, where: Callable[[Meaning], int], everything: int) -> list[Query]:
-    """Questions that can be answered at a glance: one clause, or a choice of kinds."""
-    layout = Layout(scene)
-    clauses = own_clauses(layout) + _beside_landmarks(scene)
-    pool = _singles(clauses, where, everything, _effort)
+def person_pool(layout: Layout, where: Callable[[Meaning], int], everything: int) -> list[Query]:
+    """One clause, or a choice of two kinds: a person should not have to judge two places."""
+    pool = _singles(own_clauses(layout) + _beside_landmarks(layout), where, everything)
     labels = [Kind(label) for label in dict.fromkeys(layout.labels) if label]
     for first, second in combinations(labels[:_MAX_PAIRED_KINDS], 2):
         if (words := _words(first) + 1 + _words(second)) <= _ROOM:
@@ -69,18 +65,17 @@ def _singles(
     clauses: list[Meaning],
     where: Callable[[Meaning], int],
     everything: int,
-    effort: Callable[[Meaning], float],
 ) -> list[Query]:
     return [
-        Query((clause,), fits, effort(clause))
+        Query((clause,), fits, _words(clause))
         for clause in clauses
         if _words(clause) <= _ROOM and 0 < (fits := where(clause)) < everything
     ]
 
 
-def _beside_landmarks(scene: Scene) -> list[Meaning]:
+def _beside_landmarks(layout: Layout) -> list[Meaning]:
     """Position beside the few objects that a person is sure to find at once."""
-    layout = Layout(scene)
+    scene = layout.scene
     landmarks = [
         thing
         for thing, label in zip(scene.objects, layout.labels, strict=True)
@@ -88,7 +83,3 @@ def _beside_landmarks(scene: Scene) -> list[Meaning]:
     ]
     landmarks.sort(key=lambda thing: -thing.box.area)
     return neighbour_clauses(Layout(replace(scene, objects=tuple(landmarks[:_MAX_ANCHORS]))))
-
-
-def _effort(clause: Meaning) -> float:
-    return _words(clause)

@@ -13,23 +13,23 @@ from msgspec.structs import replace
 
 from whichone.game import Box, Object, Scene, View
 from whichone.language.colour_names import COLOURS
-from whichone.language.labels import spoken
+from whichone.language.labels import group_of, spoken
 
 _WORLDS = 96
 _MAX_SUSPECTS = 1600  # Crowded scenes get fewer worlds, so that an answer stays quick.
 
-_EYE = 0.015  # How far off a person judges a centre, as a share of the picture.
+_EYE = 0.01  # How far off a person judges a centre, as a share of the picture.
 _SHIFT = 0.03  # How far off a sure box's centre is, as a share of its own size.
 _STRETCH = 0.08  # The spread of the logarithm of its width and height.
-_DOUBT_SLACK = 3.0  # At confidence 0, both are this many times larger again.
+_DOUBT_SLACK = 2.5  # At confidence 0, both are this many times larger again.
 _MISLABELLED = 0.25  # At confidence 0. It falls to nothing at confidence 1, as does the next.
-_BADLY_BOXED = 0.33
-_MISSED_ALIKE = 0.12  # Missed objects of a kind, for each one of that kind that was found.
+_BADLY_BOXED = 0.25
+_MISSED_ALIKE = 0.08  # Missed objects of a kind, for each one of that kind that was found.
 _STRANGER = 0.25  # The weight of an object of a kind that was not found at all.
 _STRANGER_TO_CALLER = 0.03  # The same where the caller gave the boxes.
 _COLOUR_HOLDS = 0.9
 _COLOUR_UNSAID = 0.15  # How often a person grants a colour to something of no sure colour.
-_SPECK = 0.003  # An object with this share of the picture is half as likely to be meant.
+_SPECK = 0.0025  # An object with this share of the picture is half as likely to be meant.
 
 
 class World(NamedTuple):
@@ -101,8 +101,20 @@ def _perturbed(thing: Object, scene: Scene, random: Random) -> Object:
         height * exp(random.gauss(0, slack * _STRETCH)),
     )
     if random.random() < _MISLABELLED * doubt**2:
-        return replace(thing, box=box, label="")
+        return replace(thing, box=box, label=_other_label(thing, scene, random), supercategory=None)
     return replace(thing, box=box)
+
+
+def _other_label(thing: Object, scene: Scene, random: Random) -> str:
+    """What the detector also saw there, or a like kind, or something unknown."""
+    group = group_of(thing)
+    rivals = [
+        other.label
+        for other in scene.objects
+        if other.label != thing.label
+        and (other.box.iou(thing.box) > 0.4 or (group and group_of(other) == group))
+    ]
+    return random.choice([*dict.fromkeys(rivals), ""])
 
 
 def _missed_like(thing: Object, scene: Scene, random: Random) -> Object:
