@@ -25,8 +25,8 @@ LABELS = ["person"] * 4 + ["cup", "cup", "chair", "chair", "bottle", "dog", "boo
 ANSWERER = ScriptedAnswerer(Reader())
 
 
-def random_game(seed):
-    """3 to 20 objects. Their ids hold the seed, so a reply from another match would show."""
+def random_game(seed, most=20):
+    """The objects' ids hold the seed, so that a reply from another match would show."""
     random = Random(seed)
     things = tuple(
         Object(
@@ -34,7 +34,7 @@ def random_game(seed):
             random.choice(LABELS),
             Box(*(random.randint(*span) for span in ((0, 500), (0, 340), (20, 140), (20, 140)))),
         )
-        for place in range(random.randint(3, 20))
+        for place in range(random.randint(3, most))
     )
     return Game(seed, Scene(640, 480, things), random.choice(things))
 
@@ -125,7 +125,7 @@ def measure(client, server):
             print(
                 f"Memory after {seed:4} abandoned matches: {server.memory_info().rss / 1e6:.0f} MB"
             )
-        begin(client, random_game(1000 + seed))
+        begin(client, random_game(1000 + seed, most=4))  # Small, to keep the run short.
 
 
 def main():

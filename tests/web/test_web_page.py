@@ -176,9 +176,7 @@ def test_two_agents_are_replayed_and_one_that_cannot_load_says_so(page):
     page.select_option("#agent-1", "fake")
     page.click(box("the dog on the left"))
     expect(first).to_contain_text("Found it")
-    expect(second.locator(".strip .category")).to_have_text(
-        [f"category: kind {n}" for n in range(3)]
-    )
+    expect(second.locator(".strip .category")).to_have_text([f"kind {n}" for n in range(3)])
     page.locator("#round").fill("1")
     expect(second.locator("> .caption")).to_contain_text("1. Is it a dog?Yes")
 

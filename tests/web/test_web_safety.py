@@ -1,3 +1,4 @@
+import asyncio
 import json
 import socket
 import subprocess
@@ -12,6 +13,7 @@ from whichone import InputError
 from whichone.web import limits, server
 from whichone.web.app import create_app
 from whichone.web.limits import Refusal
+from whichone.web.photos import Darkroom
 from whichone.web.shelf import Shelf
 
 JSON = {"Content-Type": "application/json"}
@@ -130,6 +132,14 @@ def status_of(call, *arguments):
     with pytest.raises(Refusal) as caught:
         call(*arguments)
     return caught.value.status
+
+
+def test_an_upload_that_never_ends_gives_up_its_place(monkeypatch):
+    monkeypatch.setattr(limits, "UPLOAD_SECONDS", 0)
+    monkeypatch.setattr(limits, "WAITING_PHOTOS", 1)
+    darkroom = Darkroom("unused")
+    for _ in range(2):
+        assert status_of(asyncio.run, darkroom.develop(asyncio.Event().wait, None)) == 408
 
 
 def test_a_full_shelf_drops_the_abandoned_and_refuses_rather_than_end_a_game_in_play():

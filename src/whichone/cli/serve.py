@@ -2,6 +2,7 @@
 
 import secrets
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -44,7 +45,7 @@ def serve(
             raise InputError(f"{given} reads detector features, which the page does not keep.")
         if name in agents:
             raise InputError(f"Two agents are called {name}. Rename one of the folders.")
-        agents[name] = loaded
+        agents[name] = replace(loaded, name=name)  # Players are not shown the path.
     key = None if is_loopback(host) else secrets.token_urlsafe(16)
     app = create_app(host, key, detector or DEFAULT_DETECTOR, agents)
     with listen(host, port) as listener:

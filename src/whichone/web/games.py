@@ -67,7 +67,7 @@ class Live:
             turns=[ShownTurn.of(turn) for turn in turns],
             belief=belief,
             guess=self.shown.find(guess),
-            target=self.shown.find(self.result and self.result.target),
+            target=self.shown.find(self.result.target if self.result else None),
             status=self.result.status if self.result else "incomplete",
         )
 
@@ -138,4 +138,5 @@ class Riddle(Live):
         self._finish(self._target, object_of(self.scene, chosen), self._turns)
 
     def state(self, key: str) -> GameState:
-        return self._state(key, self._turns, self._belief, self.result and self.result.guess)
+        guess = self.result.guess if self.result else None
+        return self._state(key, self._turns, self._belief, guess)

@@ -31,16 +31,21 @@ async function showOwnGame(own) {
   if (!own?.turns.length) return;
   const inside = await api.get(`${ownGame.path}/inside`);
   if (own.photo !== table.id) return;
-  byId("own-detail").textContent = `Played by ${inside.agent}. ${SOURCES[inside.source]}`;
+  byId("own-detail").textContent = `Played by ${inside.agent}. ${legend(inside)}`;
   byId("own-strip").replaceChildren(...frames(inside));
   byId("own").hidden = false;
+}
+
+function legend({ source, rounds }) {
+  const guided = rounds.some(({ category }) => category);
+  return SOURCES[source] + (guided ? " The outlined word is its current category." : "");
 }
 
 function caption({ turn, category }, number) {
   const said = turn
     ? [element("span", "", `${number}. ${sentence(turn.question)}`), answerBadge(turn.answer)]
     : [element("span", "", "Before any question")];
-  if (category) said.push(element("span", "category", `category: ${category}`));
+  if (category) said.push(element("span", "category", category));
   return said;
 }
 
@@ -56,9 +61,9 @@ function frames({ regions, rounds }) {
 function fillLane(node, { inside, status, guess }) {
   const last = inside.rounds.length - 1;
   const won = status === "success";
-  const outcome = won ? "Found it" : guess ? `Took it for ${named(guess, "another")}` : "Gave up";
-  const verdict = element("span", `said ${won ? "yes" : "no"}`, outcome);
-  verdict.append(` · ${counted(last, "question")}`);
+  const verdict = element("span", `said ${won ? "yes" : "no"}`, won ? "Found it" : "Missed");
+  const guessed = guess ? named(guess, won ? "this" : "another") : "nothing";
+  const summary = `After ${counted(last, "question")} it guessed ${guessed}.`;
   const picture = new Picture(table.image, inside.regions);
   const words = element("p", "caption");
   const strip = element("ol", "strip", ...frames(inside));
@@ -67,7 +72,7 @@ function fillLane(node, { inside, status, guess }) {
     picture.node,
     words,
     strip,
-    element("p", "fine", SOURCES[inside.source]),
+    element("p", "fine", `${summary} ${legend(inside)}`),
   );
   return (round) => {
     const shown = Math.min(round, last);
