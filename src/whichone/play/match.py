@@ -4,8 +4,10 @@ from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from whichone.errors import InputError
-from whichone.game import MAX_OBJECTS, Answer, Game, Id, Object, Scene, Turn, View
+from whichone.game import MAX_OBJECTS, Answer, Box, Game, Id, Object, Scene, Turn, View
 from whichone.play.agents import DEFAULT_AGENT, load_agent
 from whichone.play.loop import MAX_QUESTIONS, Questions, Table, open_dialogue
 from whichone.play.roles import Agent, Guesser
@@ -122,6 +124,10 @@ class Match:
     def undo(self) -> None:
         """Take back the last answer, so that its question is asked again."""
         if not self.turns:
+            if self.done:
+                self._open(())  # It may have been stopped before the first answer.
+                if not self.done:
+                    return
             raise InputError("There is no answer to undo.")
         *earlier, last = self.turns
         self._resumed_at = min(self._resumed_at, len(earlier))
@@ -142,8 +148,10 @@ class Match:
 
     def record(self, target: Object) -> Game:
         """The game so far, for `write_games`, given the object that was really meant."""
-        if target not in self.scene.objects:
+        things = {thing.id: thing for thing in self.scene.objects}
+        if target.id not in things:
             raise InputError("The target must be one of the match's objects.")
+        target = things[target.id]  # Ours may have gained a colour.
         if not self.done:
             return Game(self.scene.id, self.scene, target, self.turns)
         won = self.guess == target
@@ -222,9 +230,9 @@ def start(
     if isinstance(source, Scene):
         if detector:
             raise InputError("Give either your own objects or a detector, not both.")
-        _check(source, player)
         picture = None if photo is None else _load(photo)
-        view = View(source if picture is None else _coloured(source, picture))
+        scene = _checked(source, player, picture)
+        view = View(scene if picture is None else _coloured(scene, picture))
         return Match(player, Sight(view, view), questions, hint, picture)
     picture = _load(photo if source is None else source)
     sight = sight_of(player, detect(player, picture, detector), detector)
@@ -245,7 +253,7 @@ def _coloured(scene: Scene, photo: "Image") -> Scene:
     return with_colours(scene, photo)
 
 
-def _check(scene: Scene, agent: Agent) -> None:
+def _checked(scene: Scene, agent: Agent, photo: "Image | None") -> Scene:
     if agent.detector:
         raise InputError(
             f"{agent.name} reads the features of {agent.detector}, so it plays on a photo and not "
@@ -253,14 +261,31 @@ def _check(scene: Scene, agent: Agent) -> None:
         )
     if not all(isfinite(side) and side > 0 for side in (scene.width, scene.height)):
         raise InputError(f"A scene needs its picture's size, not {scene.width} x {scene.height}.")
+    if photo and photo.size != (scene.width, scene.height):
+        raise InputError(
+            f"The scene is {scene.width:g} x {scene.height:g}, "
+            f"but the photo is {photo.width} x {photo.height} when upright."
+        )
     if len(scene.objects) > MAX_OBJECTS:
         raise InputError(f"The scene has {len(scene.objects)} objects; the most is {MAX_OBJECTS}.")
     ids = [thing.id for thing in scene.objects]
     for thing in scene.objects:
         if ids.count(thing.id) > 1:
             raise InputError(f"Two objects have the id {thing.id!r}. Give each its own.")
-        if not all(map(isfinite, thing.box)) or min(thing.box[2:]) <= 0:
+        if len(thing.box) != 4 or not all(map(isfinite, thing.box)) or min(thing.box[2:]) <= 0:
             raise InputError(
                 f"Object {thing.id!r} has the box {tuple(thing.box)}. "
                 "A box is x, y, width, height in pixels, with a width and height above 0."
             )
+        if not 0 <= thing.confidence <= 1:
+            raise InputError(f"Object {thing.id!r} has confidence {thing.confidence}, not 0 to 1.")
+    return replace(scene, objects=tuple(map(_plain, scene.objects)))
+
+
+def _plain(thing: Object) -> Object:
+    """Callers give boxes as lists or arrays, and attributes as a list or a single word."""
+    if isinstance(thing.box, Box) and isinstance(thing.attributes, tuple):
+        return thing
+    words: Any = thing.attributes
+    attributes = (words,) if isinstance(words, str) else tuple(words)
+    return replace(thing, box=Box(*map(float, thing.box)), attributes=attributes)

@@ -19,6 +19,7 @@ from whichone.language.meaning import (
     Near,
     Rank,
     Zone,
+    bits,
     topic,
 )
 
@@ -39,6 +40,8 @@ def hesitations(clauses: Iterable[Meaning], layout: Layout) -> list[int]:
                 return torn[name]
             case Both(kind, detail):
                 return layout.where(Kind(kind)) & over(detail)
+            case Beyond(side, anchor):
+                return _in_line_with(layout.members[anchor][0], ORDERS[side][0], layout)
             case Rank() if not _is_plain(clause, layout):
                 return layout.everything
         return 0
@@ -57,6 +60,14 @@ def _on_borders(layout: Layout) -> dict[str, int]:
         for name, inside in ZONES.items():
             torn[name] |= (len({inside(*reading) for reading in readings}) > 1) << index
     return torn
+
+
+def _in_line_with(anchor: int, axis: int, layout: Layout) -> int:
+    """The other objects whose centres lie within the anchor's span: neither side of it, by eye."""
+    boxes = [thing.box for thing in layout.scene.objects]
+    start, span = boxes[anchor][axis], boxes[anchor][axis + 2]
+    inside = bits(i for i, box in enumerate(boxes) if 0 <= box.centre[axis] - start <= span)
+    return inside & ~(1 << anchor)
 
 
 def _is_plain(rank: Rank, layout: Layout) -> bool:

@@ -16,7 +16,7 @@ from whichone.language.colour_names import COLOURS
 from whichone.language.labels import group_of, spoken
 
 _WORLDS = 96
-_MAX_SUSPECTS = 1600  # Crowded scenes get fewer worlds, so that an answer stays quick.
+_MAX_SUSPECTS = 3200  # Crowded scenes get fewer worlds, so that an answer stays quick.
 
 _EYE = 0.01  # How far off a person judges a centre, as a share of the picture.
 _SHIFT = 0.03  # How far off a sure box's centre is, as a share of its own size.

@@ -1,0 +1,234 @@
+import pytest
+from PIL import Image
+
+import whichone
+from whichone import Box, InputError, Object, Scene
+from whichone.game import View
+from whichone.language.describe import describe, inventory
+from whichone.play.match import Match
+from whichone.play.roles import Agent
+from whichone.play.sight import sight_of
+from whichone.players.planner import Planner
+
+THINGS = (
+    Object("mug-1", "cup", Box(20, 200, 60, 60)),
+    Object("mug-2", "cup", Box(500, 200, 60, 60)),
+    Object(7, "dog", Box(200, 20, 150, 100)),
+    Object(8, "Hex_Bolt", Box(330, 330, 40, 40), ("metal",)),
+)
+SCENE = Scene(600, 400, THINGS)
+
+
+class Stubborn:
+    """Like a network, it ignores any prior, and is sure of the first object."""
+
+    def ask(self, dialogues):
+        return [f"question {len(dialogue.turns)}?" for dialogue in dialogues]
+
+    def believe(self, dialogues):
+        return [[0.7, 0.2, 0.1, 0.0][: len(d.view.scene.objects)] for d in dialogues]
+
+    def unknown_labels(self, scene):
+        return ["hex bolt"]
+
+
+STUBBORN = Agent("stubborn", Stubborn(), Stubborn())
+
+
+def finish(match, target):
+    while not match.done:
+        match.answer(whichone.answer(match.question, SCENE, target))
+    return match
+
+
+def start(scene=SCENE, agent="planner", **options):
+    return whichone.start(scene, agent=agent, **options)
+
+
+@pytest.mark.parametrize("target", THINGS)
+def test_it_finds_the_callers_own_object(target):
+    match = finish(start(), target)
+    assert match.guess is target
+    assert match.confidence > 0.85 and not match.nothing_fits
+    assert list(match.belief) == ["mug-1", "mug-2", 7, 8]
+    assert sum(match.belief.values()) == pytest.approx(1)
+    assert len(match.history) == len(match.turns) + 1 <= 6
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [(" Y\r\n", "yes"), ("NOPE.", "no"), (False, "no"), ("Don\u2019t know", "n/a"), ("?", "n/a")],
+)
+def test_answers_as_people_type_them(typed, meant):
+    match = start()
+    match.answer(typed)
+    assert match.turns[0].answer == meant
+
+
+def test_an_odd_answer_changes_nothing():
+    match = start()
+    question = match.question
+    with pytest.raises(InputError, match="'banana' is not an answer"):
+        match.answer("banana")
+    assert (match.question, match.turns) == (question, ())
+
+
+def test_dont_know_costs_only_the_turn():
+    match = start()
+    question = match.question
+    match.answer("n/a")
+    assert match.history[1] == match.history[0]
+    assert match.question not in (question, None)
+
+
+def test_undo_leaves_no_trace():
+    match = start()
+    with pytest.raises(InputError, match="no answer to undo"):
+        match.undo()
+    finish(match, THINGS[0])
+    while match.turns:
+        match.undo()
+    straight = finish(start(), THINGS[2])
+    assert finish(match, THINGS[2]).turns == straight.turns
+    assert match.history == straight.history
+
+
+def test_stop_guesses_now_and_undo_resumes():
+    match = start()
+    question = match.question
+    match.stop()
+    assert match.done and match.guess in THINGS
+    with pytest.raises(InputError, match="guess is ready"):
+        match.answer("yes")
+    match.undo()
+    assert match.question == question
+
+
+def test_the_game_goes_on_after_a_wrong_guess():
+    match = finish(start(questions=1), THINGS[1])
+    rejected = []
+    while match.guess != THINGS[1]:
+        rejected.append(match.guess)
+        match.reject()
+        assert all(match.belief[thing.id] == 0 for thing in rejected)
+        finish(match, THINGS[1])
+    assert len(match.turns) == 1 + len(rejected) > 1
+
+
+@pytest.mark.parametrize("agent", ["planner", STUBBORN])
+def test_rejecting_everything_leaves_no_guess(agent):
+    match, guesses = start(agent=agent), set()
+    for _ in THINGS:
+        guesses.add(match.guess)
+        match.reject()
+    assert guesses == set(THINGS)
+    assert match.done and match.guess is None and match.nothing_fits and match.confidence == 0
+
+
+def test_it_says_when_the_answers_fit_nothing():
+    kite = Object("kite", "kite", Box(520, 10, 50, 50))
+    truth = Scene(600, 400, (*THINGS, kite))
+    match = start(questions=8)
+    while not match.done:
+        match.answer(whichone.answer(match.question, truth, kite))
+    assert match.nothing_fits and match.confidence < 0.3
+
+
+def test_a_hint_steers_the_belief_and_the_questions():
+    match = start(hint="the mug")
+    assert match.belief["mug-1"] + match.belief["mug-2"] > 0.85
+    assert len({whichone.answer(match.question, SCENE, cup) for cup in THINGS[:2]}) == 2
+    assert start(hint="the dog").guess == start(agent=STUBBORN, hint="the dog").guess == THINGS[2]
+
+
+def test_notices():
+    assert "fits the hint" in start(hint="the giraffe").notices[0]
+    assert "can't judge the hint" in start(hint="qqq zzz").notices[0]
+    assert "hex bolt" in start(agent=STUBBORN).notices[0]
+    assert start().notices == []
+
+
+@pytest.mark.parametrize("count", [0, 1])
+def test_too_few_objects_to_ask_about(count):
+    match = start(Scene(600, 400, THINGS[:count]), hint="the cup")
+    assert match.done and match.guess == (THINGS[0] if count else None)
+
+
+def test_a_record_reads_back(tmp_path):
+    match = finish(start(), THINGS[2])
+    whichone.write_games([match.record(THINGS[2]), match.record(THINGS[0])], tmp_path / "g.jsonl")
+    won, lost = whichone.read_games(tmp_path / "g.jsonl")
+    assert (won.status, lost.status, lost.guess.id) == ("success", "failure", 7)
+    assert won.turns == match.turns
+
+
+def test_a_photo_gives_colours_and_the_guess_stays_the_callers_own():
+    photo = Image.new("RGB", (600, 400), "white")
+    photo.paste("red", (20, 200, 80, 260))
+    match = start(photo=photo)
+    assert match.scene.objects[0].attributes == ("red",)
+    assert finish(match, THINGS[1]).record(THINGS[1]).status == "success"
+
+
+@pytest.mark.parametrize(
+    ("scene", "options", "message"),
+    [
+        (SCENE, {"questions": 0}, "auto or 1 to 100"),
+        (SCENE, {"detector": "any"}, "not both"),
+        (SCENE, {"photo": Image.new("RGB", (400, 600))}, "photo is 400 x 600"),
+        (Scene(0, 0, THINGS), {}, "picture's size"),
+        (Scene(600, 400, THINGS * 2), {}, "Two objects have the id 'mug-1'"),
+        (Scene(600, 400, THINGS * 26), {}, "the most is 100"),
+        (Scene(600, 400, (Object(1, "cup", Box(50, 50, -9, 9)),)), {}, "Object 1 has the box"),
+        (SCENE, {"agent": Agent("x", Stubborn(), Stubborn(), detector="d")}, "plays on a photo"),
+    ],
+)
+def test_bad_input(scene, options, message):
+    with pytest.raises(InputError, match=message):
+        start(scene, **options)
+
+
+def test_boxes_may_be_plain_tuples():
+    things = [Object(1, "cup", (10, 10, 50, 50), ["metal"]), Object(2, "dog", [300, 10, 50, 50])]
+    match = start(Scene(600, 400, things), hint="the dog")
+    assert match.guess.id == 2
+
+
+def test_only_the_planner_sees_doubtful_detections():
+    scores = (0.99, 0.75, 0.4, 0.05)
+    things = [Object(i, "cup", Box(i * 150, 0, 99, 99), confidence=c) for i, c in enumerate(scores)]
+    found = View(Scene(600, 400, tuple(things)), features=[[0.0]] * 4)
+    planner = Agent("planner", Planner(), Planner())
+    calibrated = sight_of(planner, found).candidates.scene.objects
+    assert [thing.confidence for thing in calibrated] == pytest.approx([0.91, 0.34, 0.13], abs=0.01)
+    assert sight_of(planner, found, "another/detector").regions.scene.objects == tuple(things[:3])
+    assert sight_of(STUBBORN, found).regions.scene.objects == tuple(things[:2])
+
+    reader = Agent("features", Stubborn(), Stubborn(), detector="any")
+    match = Match(reader, sight_of(reader, found))
+    assert match.dialogue.view is found
+    assert list(match.belief) == [0, 1]
+
+
+def test_describe():
+    def names(*boxes, **fields):
+        things = tuple(Object(i, "dog", Box(*box), **fields) for i, box in enumerate(boxes))
+        return [describe(thing, Scene(1000, 1000, things)) for thing in things]
+
+    assert describe(THINGS[3], SCENE) == "the hex bolt"
+    assert names((0, 0, 99, 99), (800, 0, 99, 99)) == [
+        "the dog on the left",
+        "the dog on the right",
+    ]
+    assert names((0, 0, 99, 99), (0, 800, 99, 99)) == ["the highest dog", "the lowest dog"]
+    assert names((0, 0, 99, 99), (40, 40, 19, 19)) == ["the biggest dog", "the smallest dog"]
+    crowd = names(*((x, 450, 100, 100) for x in range(0, 700, 100)), attributes=("brown",))
+    assert crowd[:2] == ["the leftmost dog", "the second dog from the left"]
+    assert crowd[3] == "the brown dog 35% of the way across and 50% of the way down"
+
+
+def test_inventory():
+    doubtful = Object(9, "oven", Box(0, 0, 9, 9), confidence=0.2)
+    assert inventory(Scene(600, 400, (*THINGS, doubtful))) == (
+        "I found 2 cups, a dog and a hex bolt. There may be an oven."
+    )
