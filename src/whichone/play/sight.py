@@ -45,25 +45,33 @@ def sight_of(agent: Agent, detected: View, detector: str | None = None) -> Sight
     """The part of a detector's findings that this agent can use."""
     scene = detected.scene
     if isinstance(agent.guesser, Planner):
-        kept = [thing for thing in scene.objects if thing.confidence >= DOUBTFUL]
-        if detector in (None, DEFAULT_DETECTOR):
-            calibrated = (_calibrated(thing, scene) for thing in kept)
-            kept = [thing for thing in calibrated if thing.confidence >= _LEAST_CHANCE]
+        scene = _at_least(calibrated(_at_least(scene, DOUBTFUL), detector), _LEAST_CHANCE)
     else:
-        kept = [thing for thing in scene.objects if thing.confidence >= CONFIDENT]
-    candidates = View(replace(scene, objects=tuple(kept[:MAX_OBJECTS])))
+        scene = _at_least(scene, CONFIDENT)
+    candidates = View(scene)
     return Sight(detected if agent.detector else candidates, candidates)
 
 
-def _calibrated(thing: Object, scene: Scene) -> Object:
-    """The detection, with its confidence turned into the chance that it is real."""
+def _at_least(scene: Scene, confidence: float) -> Scene:
+    kept = [thing for thing in scene.objects if thing.confidence >= confidence]
+    return replace(scene, objects=tuple(kept[:MAX_OBJECTS]))
+
+
+def calibrated(scene: Scene, detector: str | None = None) -> Scene:
+    """Detections whose confidence is the chance of being real, if the detector is the default."""
+    if detector not in (None, DEFAULT_DETECTOR):
+        return scene
+    things = (replace(thing, confidence=_chance(thing, scene)) for thing in scene.objects)
+    return replace(scene, objects=tuple(things))
+
+
+def _chance(thing: Object, scene: Scene) -> float:
     if thing.confidence >= 1:
-        return thing
+        return 1.0
     tiny = 1 / (1 + (thing.box.area / (_TINY * scene.width * scene.height)) ** 2)
-    odds = (thing.confidence / (1 - thing.confidence)) ** _SLOPE * exp(
-        _OFFSET + _TINY_OFFSET * tiny
-    )
-    return replace(thing, confidence=odds / (1 + odds))
+    odds = (thing.confidence / (1 - thing.confidence)) ** _SLOPE
+    odds *= exp(_OFFSET + _TINY_OFFSET * tiny)
+    return odds / (1 + odds)
 
 
 def for_guesser(dialogue: Dialogue, sight: Sight) -> Dialogue:

@@ -15,7 +15,7 @@ from whichone.game import Box, Object, Scene, View
 from whichone.language.colour_names import COLOURS
 from whichone.language.labels import group_of, spoken
 
-_WORLDS = 96
+_WORLDS = 128
 _MAX_SUSPECTS = 3200  # Crowded scenes get fewer worlds, so that an answer stays quick.
 
 _EYE = 0.01  # How far off a person judges a centre, as a share of the picture.

@@ -1,0 +1,96 @@
+"""The figures of docs/planner.md.
+
+    WHICHONE_DATA=... python benchmarks/planner.py noise|speed|photo
+
+`photo` runs the detector on 149 photographs, which takes minutes.
+"""
+
+import os
+import sys
+import time
+from pathlib import Path
+from random import Random
+from statistics import mean
+
+import numpy as np
+
+from whichone import Box, Object, Scene, start
+from whichone.data.coco import playable, read_coco
+from whichone.evaluation.photo import big_targets, detect_all, diagnose, play_detected
+from whichone.evaluation.tracks import arena, draw_games, every_object
+from whichone.language.phrasing import Reader
+from whichone.play.agents import load_agent
+from whichone.play.roles import Agent
+from whichone.players.scripted import ScriptedGuesser, ScriptedQuestioner
+
+DATA = Path(os.environ["WHICHONE_DATA"])
+PLANNER = load_agent("planner")
+
+
+def summary(games):
+    won = mean(game.status == "success" for game in games)
+    return f"{won:.1%} in {mean(len(game.turns) for game in games):.1f}"
+
+
+def noise():
+    games = draw_games(playable(read_coco(DATA / "scenes" / "test.json.gz")), 3000)
+    reader = Reader(game.scene for game in games)
+    for rate in (0, 0.05, 0.1, 0.2):
+        scripted = Agent("scripted", ScriptedQuestioner(reader), ScriptedGuesser(reader), False)
+        for agent in (PLANNER, scripted):
+            results = [summary(arena(agent, games, limit, rate)) for limit in (5, 8, "auto")]
+            print(f"noise {rate:.0%}, {agent.name}:", "; ".join(results), flush=True)
+
+
+def speed():
+    random = Random(0)
+    for count in (10, 100):
+        boxes = [
+            Box(*(random.uniform(20, top) for top in (900, 900, 100, 100))) for _ in range(count)
+        ]
+        things = tuple(
+            Object(i, f"part {i % 10 % (count // 3)}", box) for i, box in enumerate(boxes)
+        )
+        starting = answering = answers = 0
+        for _ in range(10):
+            began = time.process_time()
+            match = start(Scene(1000, 1000, things), agent=PLANNER, questions=8)
+            started = time.process_time()
+            while not match.done:
+                match.answer(random.choice(("yes", "no")))
+            starting += started - began
+            answering += time.process_time() - started
+            answers += len(match.turns)
+        print(
+            f"{count} objects, in CPU time: {100 * starting:.0f} ms to start, "
+            f"{1000 * answering / answers:.1f} ms an answer"
+        )
+
+
+def interval(games):
+    """95% of the success rates that come of drawing the photographs again."""
+    photos = {}
+    for game in games:
+        photos.setdefault(game.scene.id, []).append(game.status == "success")
+    counts = np.array([(sum(wins), len(wins)) for wins in photos.values()])
+    won, played = np.random.default_rng(0).choice(counts, (2000, len(counts))).sum(axis=1).T
+    return "{:.1%} to {:.1%}".format(*np.quantile(won / played, [0.025, 0.975]))
+
+
+def photo():
+    tuned_on = {scene.id for scene in read_coco(DATA / "scenes" / "train.json.gz")}
+    scenes = [s for s in read_coco(DATA / "photos" / "instances.json") if s.id not in tuned_on]
+    games = big_targets(every_object(scenes))
+    detections = detect_all(PLANNER, games, DATA / "photos")
+    print(f"{len(games)} games on {len(detections)} photographs")
+    for limit in (5, 8, "auto"):
+        outcomes = play_detected(PLANNER, games, detections, limit)
+        played, found = [outcome.game for outcome in outcomes], diagnose(outcomes)
+        print(f"{limit} questions: {summary(played)} ({interval(played)})")
+        print(f"  {found.detector_losses} of {found.losses} losses are the detector's")
+        for band in found.bands:
+            print("  {}-{}%: {} games, stated {:.1f}%, won {:.1f}%".format(*band))
+
+
+if __name__ == "__main__":
+    {"noise": noise, "speed": speed, "photo": photo}[sys.argv[1]]()
