@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from whichone.errors import InputError
-from whichone.game import MAX_OBJECTS, Answer, Box, Game, Id, Object, Scene, Turn, View
+from whichone.game import MAX_OBJECTS, Answer, Box, Game, Id, Object, Scene, Status, Turn, View
 from whichone.play.agents import DEFAULT_AGENT, load_agent
 from whichone.play.loop import MAX_QUESTIONS, Questions, Table, open_dialogue
 from whichone.play.roles import Agent, Guesser
@@ -154,8 +154,7 @@ class Match:
         target = things[target.id]  # Ours may have gained a colour.
         if not self.done:
             return Game(self.scene.id, self.scene, target, self.turns)
-        won = self.guess == target
-        status = "success" if won else "failure"
+        status: Status = "success" if self.guess == target else "failure"
         return Game(self.scene.id, self.scene, target, self.turns, status, self.guess)
 
     def _open(self, turns: tuple[Turn, ...]) -> None:

@@ -11,7 +11,7 @@ from whichone.language.meaning import topic
 from whichone.players.dialogue import Dialogue
 from whichone.players.planner.board import Board, Floats
 from whichone.players.planner.evidence import Evidence, evidence_of, slip_of
-from whichone.players.planner.manners import is_tactless, judgements
+from whichone.players.planner.manners import doubles_of, is_tactless, judgements
 from whichone.players.planner.worlds import chance_well_boxed
 from whichone.players.planner.worth import chance_of_winning, exact_gain, vague_gain
 
@@ -51,14 +51,22 @@ def _ask(dialogue: Dialogue) -> str | None:
         return None
     dialogue.memory = evidence = evidence_of(dialogue)
     board, weights = evidence.board, evidence.belief(dialogue.prior)
-    sure = _EXACT_SURE if dialogue.view.exact else _PERSON_SURE
-    if not weights.any() or (dialogue.may_stop and board.by_object(weights).max() >= sure):
+    if not weights.any() or (dialogue.may_stop and _is_sure(board, weights)):
         return None
     gain, worth = _rate(dialogue, board, weights)
     column = _best_allowed(worth, evidence)
     if column is None or (dialogue.may_stop and gain[column] < _LEAST_GAIN):
         return None
     return board.word(column)
+
+
+def _is_sure(board: Board, weights: Floats) -> bool:
+    """Whether one object stands out enough, or else that the target is not in view."""
+    if board.view.exact:
+        return bool(weights.max() >= _EXACT_SURE)
+    belief = board.by_object(weights)
+    leader = belief[doubles_of(int(belief[:-1].argmax()), board.layout)].sum()
+    return bool(max(leader, belief[-1]) >= _PERSON_SURE)
 
 
 def _rate(dialogue: Dialogue, board: Board, weights: Floats) -> tuple[Floats, Floats]:

@@ -62,7 +62,8 @@ class Board:
 
     def by_object(self, weights: Floats) -> Floats:
         """The suspects' weights, summed for each object."""
-        return np.bincount(self.owners, weights, minlength=len(self.view.scene.objects) + 1)
+        sums = np.bincount(self.owners, weights, minlength=len(self.view.scene.objects) + 1)
+        return sums.astype(float, copy=False)
 
     def yes_by_object(self, weights: Floats) -> Floats:
         """The part of each object's weight that would say yes: objects x questions."""

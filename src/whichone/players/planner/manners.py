@@ -24,6 +24,7 @@ from whichone.language.meaning import (
 )
 
 _SEEN = 0.3  # A person would not count a detection that is less likely than this.
+_DOUBLE, _DOUBLE_OVERLAP = 0.5, 0.7  # Less likely than this, and inside another by this share.
 _CLEAR_HEIGHT = 0.06  # The least difference in height that shows, as a share of the picture.
 _CLEAR_RATIO = 1.5  # The least ratio of areas that does.
 _CORE = 0.2  # A border this close to an object's centre, as a share of its size, cuts through it.
@@ -38,8 +39,12 @@ def hesitations(clauses: Iterable[Meaning], layout: Layout) -> list[int]:
         match clause:
             case Zone(name):
                 return torn[name]
+            case Both(kind) if len(_seen(layout.members[kind], layout)) < 2:
+                return layout.everything  # Why "a spoon on the left", if there is only one?
             case Both(kind, detail):
                 return layout.where(Kind(kind)) & over(detail)
+            case Near(anchor):
+                return layout.where(Kind(anchor))  # Is the table next to a table?
             case Beyond(side, anchor):
                 return _in_line_with(layout.members[anchor][0], ORDERS[side][0], layout)
             case Rank() if not _is_plain(clause, layout):
@@ -47,6 +52,10 @@ def hesitations(clauses: Iterable[Meaning], layout: Layout) -> list[int]:
         return 0
 
     return list(map(over, clauses))
+
+
+def _seen(indices: list[int], layout: Layout) -> list[int]:
+    return [index for index in indices if layout.scene.objects[index].confidence >= _SEEN]
 
 
 def _on_borders(layout: Layout) -> dict[str, int]:
@@ -63,23 +72,38 @@ def _on_borders(layout: Layout) -> dict[str, int]:
 
 
 def _in_line_with(anchor: int, axis: int, layout: Layout) -> int:
-    """The other objects whose centres lie within the anchor's span: neither side of it, by eye."""
+    """The objects whose centres lie within the anchor's span: on neither side of it, by eye."""
     boxes = [thing.box for thing in layout.scene.objects]
     start, span = boxes[anchor][axis], boxes[anchor][axis + 2]
-    inside = bits(i for i, box in enumerate(boxes) if 0 <= box.centre[axis] - start <= span)
-    return inside & ~(1 << anchor)
+    return bits(i for i, box in enumerate(boxes) if 0 <= box.centre[axis] - start <= span)
 
 
 def _is_plain(rank: Rank, layout: Layout) -> bool:
     """Whether the places that it asks about can be seen at a glance."""
-    things, axis, last = layout.scene.objects, ORDERS[rank.order][0], max(rank.places)
-    row = [i for i in layout.ordered(rank.kind, rank.order) if things[i].confidence >= _SEEN]
+    axis, last = ORDERS[rank.order][0], max(rank.places)
+    row = _seen(layout.ordered(rank.kind, rank.order), layout)
     if len(row) <= last or rank.places in ((1, 3), (2, 3)):
         return False
     steps = map(sorted, pairwise(layout.measures[index][axis] for index in row[: last + 1]))
     if axis == 2:
         return last == 1 and all(high >= _CLEAR_RATIO * low for low, high in steps)
     return axis == 0 or all(high - low >= _CLEAR_HEIGHT for low, high in steps)
+
+
+def doubles_of(index: int, layout: Layout) -> list[int]:
+    """An object, and the doubtful detections that a person would take for that same object."""
+    things = layout.scene.objects
+    box = things[index].box
+    return [
+        at
+        for at, other in enumerate(things)
+        if at == index
+        or (
+            other.confidence < _DOUBLE
+            and layout.labels[at] == layout.labels[index]
+            and other.box.intersection(box) >= _DOUBLE_OVERLAP * min(other.box.area, box.area)
+        )
+    ]
 
 
 def judgements(clause: Meaning) -> set[Meaning]:
@@ -97,16 +121,19 @@ def judgements(clause: Meaning) -> set[Meaning]:
 def is_tactless(clause: Meaning, answers: Mapping[Meaning, Answer], layout: Layout) -> bool:
     """Whether it sounds as if the answers so far, to these meanings, had not been heard."""
     granted = [meaning for meaning, answer in answers.items() if answer is Answer.YES]
+    granted += [Kind(meaning.kind) for meaning in granted if isinstance(meaning, Both | Rank)]
     match clause:
         case Kind():
+            # After a yes to one kind, only a narrower kind is news.
+            own = layout.where(clause)
             kinds = [layout.where(meaning) for meaning in granted if isinstance(meaning, Kind)]
-            return clause in answers or any(kind & ~layout.where(clause) == 0 for kind in kinds)
+            return clause in answers or clause in granted or any(own & ~kind for kind in kinds)
         case Zone():
             # A no to "a cup on the left" or to a quarter does not say which part failed.
             halves = [m for m in answers if isinstance(m, Zone) and len(judgements(m)) == 1]
             return judgements(clause) <= set().union(*map(judgements, granted + halves))
         case Both(kind, detail):
-            return Kind(kind) in answers or is_tactless(detail, answers, layout)
+            return Kind(kind) in (*answers, *granted) or is_tactless(detail, answers, layout)
         case Near(anchor) | Beyond(_, anchor):
             return Kind(anchor) in granted
         case Rank(kind):
