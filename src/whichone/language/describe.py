@@ -10,7 +10,7 @@ from whichone.language.labels import plural, spoken, with_article
 from whichone.language.meaning import Layout, Rank, Zone
 from whichone.language.phrasing import wordings_of
 
-_LIKELY = 0.5  # A person does not count what the detector itself hardly believes in.
+_LIKELY = 0.3  # A person does not count what the detector itself hardly believes in.
 _CLEAR_GAP = 0.04  # Centres closer than this share of the picture have no obvious order.
 _CLEAR_RATIO = 1.5  # Nor do areas closer than this.
 
