@@ -1,8 +1,12 @@
 """The device and the precision that suit this machine."""
 
 import os
+from typing import TYPE_CHECKING
 
 import torch
+
+if TYPE_CHECKING:
+    from accelerate import PartialState
 
 
 def best_device() -> torch.device:
@@ -22,3 +26,10 @@ def precision(device: torch.device, bfloat16: bool | None = None) -> torch.autoc
     """A context that multiplies in bfloat16: if asked to, or by default where it is native."""
     enabled = native_bfloat16(device) if bfloat16 is None else bfloat16
     return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+
+
+def processes() -> "PartialState":
+    """This process among those that a launcher started; they join up at the first call."""
+    from accelerate import PartialState
+
+    return PartialState(cpu=not torch.cuda.is_available())

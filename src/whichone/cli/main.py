@@ -1,10 +1,11 @@
 """The `whichone` command."""
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
-from whichone.cli import data, extract, play, serve, simulate, train
+from whichone.cli import bench, data, evaluate, extract, play, reproduce, serve, simulate, train
 from whichone.errors import InputError
 
 app = typer.Typer(
@@ -22,11 +23,18 @@ features.command("import")(data.import_features)
 features.command()(extract.extract)
 app.command()(simulate.simulate)
 app.command()(train.train)
+app.command("eval")(evaluate.evaluate)
+app.command()(evaluate.analyze)
+app.command()(bench.bench)
+app.command()(reproduce.reproduce)
+app.command()(reproduce.rebuild)
 app.command()(data.download)
 app.command()(data.check)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # Labels may hold what the terminal cannot show.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except InputError as error:

@@ -1,11 +1,13 @@
 """Batched self-play on many games, and the games that the tracks are played on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain
 from random import Random
 
 from msgspec.structs import replace
 
 from whichone.errors import InputError
+from whichone.evaluation.processes import shared_map
 from whichone.evaluation.viewers import Candidates, Viewer, shown_candidates, views_of
 from whichone.game import MAX_OBJECTS, Game, Scene
 from whichone.language.phrasing import Reader
@@ -54,18 +56,6 @@ def require_targets(games: Sequence[Game], source: object) -> None:
             raise InputError(f"{source}: game {game.id} has more than {MAX_OBJECTS} objects.")
 
 
-def reader_for(games: Sequence[Game]) -> Reader:
-    return Reader({id(game.scene): game.scene for game in games}.values())
-
-
-def _batches(games: Sequence[Game], size: int) -> Iterator[list[int]]:
-    """Scenes of one size go together to save padding, and games on one image to share work."""
-    order = sorted(
-        range(len(games)), key=lambda i: (len(games[i].scene.objects), str(games[i].scene.id))
-    )
-    return (order[start : start + size] for start in range(0, len(order), size))
-
-
 def _judged(games: Sequence[Game], dialogues: Sequence[Dialogue], guesser: Guesser) -> list[Game]:
     distinct = list(dict.fromkeys(dialogues))
     beliefs = dict(zip(distinct, guesser.believe(distinct), strict=True))
@@ -78,15 +68,33 @@ def _judged(games: Sequence[Game], dialogues: Sequence[Dialogue], guesser: Guess
     return played
 
 
-def guess_games(guesser: Guesser, games: Sequence[Game]) -> list[Game]:
-    """The games with their dialogues as they stand, and this guesser's guess."""
-    guessed, candidates = list(games), Candidates()
-    for batch in _batches(games, BATCH):
-        own = [games[index] for index in batch]
-        dialogues = [Dialogue(candidates(g.scene), len(g.turns), turns=g.turns) for g in own]
-        for index, game in zip(batch, _judged(own, dialogues, guesser), strict=True):
-            guessed[index] = game
-    return guessed
+def play_batch(
+    agent: Agent,
+    answerer: Answerer,
+    games: Sequence[Game],
+    questions: Questions,
+    viewer: Viewer | None,
+) -> list[Game]:
+    """The questioner sees what `viewer` shows; the guesser always chooses among the candidates."""
+    candidates = Candidates()
+    views = views_of(games, viewer or candidates)
+    dialogues = self_play(agent.questioner, answerer, games, views, questions, agent.deterministic)
+    if viewer is not None:
+        dialogues = shown_candidates(games, dialogues, candidates)
+    return _judged(games, dialogues, agent.guesser)
+
+
+def _in_batches(
+    work: Callable[[list[Game]], list[Game]], games: Sequence[Game], size: int
+) -> list[Game]:
+    """Scenes of one size go together to save padding, and games on one image to share work."""
+    order = sorted(
+        range(len(games)), key=lambda i: (len(games[i].scene.objects), str(games[i].scene.id))
+    )
+    batches = [[games[i] for i in order[at : at + size]] for at in range(0, len(order), size)]
+    done = shared_map(lambda share: [work(batch) for batch in track(share, "Playing")], batches)
+    by_place = dict(zip(order, chain.from_iterable(done), strict=True))
+    return [by_place[place] for place in range(len(games))]
 
 
 def play_games(
@@ -97,30 +105,31 @@ def play_games(
     viewer: Viewer | None = None,
     batch_size: int = BATCH,
 ) -> list[Game]:
-    """The questioner sees what `viewer` shows; the guesser always chooses among the candidates."""
-    played, candidates = list(games), Candidates()
-    for batch in track(list(_batches(games, batch_size)), "Playing"):
-        own = [games[index] for index in batch]
-        views = views_of(own, viewer or candidates)
-        dialogues = self_play(
-            agent.questioner, answerer, own, views, questions, agent.deterministic
-        )
-        if viewer is not None:
-            dialogues = shown_candidates(own, dialogues, candidates)
-        for index, game in zip(batch, _judged(own, dialogues, agent.guesser), strict=True):
-            played[index] = game
-    return played
+    """The games played anew, in their order."""
+    return _in_batches(
+        lambda batch: play_batch(agent, answerer, batch, questions, viewer), games, batch_size
+    )
+
+
+def guess_games(guesser: Guesser, games: Sequence[Game]) -> list[Game]:
+    """The games with their dialogues as they stand, and this guesser's guess."""
+
+    def guess(batch: list[Game]) -> list[Game]:
+        shown = zip(batch, views_of(batch, Candidates()), strict=True)
+        return _judged(batch, [Dialogue(v, len(g.turns), turns=g.turns) for g, v in shown], guesser)
+
+    return _in_batches(guess, games, BATCH)
 
 
 def arena(
     agent: Agent, games: Sequence[Game], questions: Questions, noise: float = ARENA_NOISE
 ) -> list[Game]:
-    return play_games(agent, ScriptedAnswerer(reader_for(games), noise), games, questions)
+    return play_games(agent, ScriptedAnswerer(Reader.of_games(games), noise), games, questions)
 
 
 def simulate(games: Sequence[Game], seed: int = 0, noise: float = CROWD_NOISE) -> list[Game]:
     """The games with dialogues by scripted people, recorded as the official ones are."""
-    reader = reader_for(games)
+    reader = Reader.of_games(games)
     crowd = Agent("crowd", ScriptedQuestioner(reader, seed), ScriptedGuesser(reader), False)
     played = play_games(crowd, ScriptedAnswerer(reader, noise, seed), games, "auto")
     return [replace(game, guess=None) for game in played]

@@ -38,6 +38,24 @@ def shown_candidates(
     ]
 
 
+def target_regions(
+    games: Sequence[Game], dialogues: Sequence[Dialogue], width: int
+) -> list[list[bool]]:
+    """For each game, which of its first `width` regions show the target."""
+    rows = []
+    for game, dialogue in zip(games, dialogues, strict=True):
+        assert game.target is not None
+        view, box = dialogue.view, game.target.box
+        across, down = view.scene.width / game.scene.width, view.scene.height / game.scene.height
+        box = Box(box.x * across, box.y * down, box.width * across, box.height * down)
+        row = [
+            region == game.target if view.exact else region.box.iou(box) >= 0.5
+            for region in view.scene.objects[:width]
+        ]
+        rows.append(row + [False] * (width - len(row)))
+    return rows
+
+
 class Stored:
     """A detector's real regions."""
 

@@ -11,7 +11,7 @@ from random import Random
 
 from msgspec.structs import replace
 
-from whichone.game import Box, Object, Scene
+from whichone.game import Box, Game, Object, Scene
 from whichone.language.labels import COCO_SUPERCATEGORY, group_of, plural, spoken, with_article
 from whichone.language.meaning import (
     ORDERS,
@@ -150,13 +150,17 @@ def wordings_of(clause: Meaning) -> tuple[str, ...]:
     return tuple(wording.format_map(slots) for wording in _WORDINGS[renamed(clause)])
 
 
+def clauses_of(meaning: Meaning) -> list[Meaning]:
+    """In the order of saying. Bare kinds go last: "a dog or a cup on the left" is unclear."""
+    options = meaning.options if isinstance(meaning, Either) else [meaning]
+    return sorted(options, key=lambda option: (isinstance(option, Kind), wordings_of(option)))
+
+
 def _body(meaning: Meaning, random: Random | None) -> str:
     if isinstance(meaning, Not):
         return f"not {_body(meaning.denied, random)}"
     if isinstance(meaning, Either):
-        # The longest goes first: in "a dog or a cup on the left", the dog's side is unclear.
-        options = sorted(meaning.options, key=lambda o: (isinstance(o, Kind), wordings_of(o)))
-        return " or ".join(_body(option, random) for option in options)
+        return " or ".join(_body(option, random) for option in clauses_of(meaning))
     wordings = wordings_of(meaning)
     if random is None or random.random() < _FIRST_WORDING_SHARE:
         return wordings[0]
@@ -184,7 +188,10 @@ class Reader:
         }
         coco = (Object(0, label, Box(0, 0, 0, 0)) for label in COCO_SUPERCATEGORY)
         self._slots: dict[tuple[str, ...], set[tuple[str, str]]] = {}
+        self.labels: set[str] = set()
+        """The names that are objects' own, as opposed to super-categories."""
         for thing in (*coco, *things.values()):
+            self.labels.add(spoken(thing.label))
             for name in filter(None, (spoken(thing.label), group_of(thing))):
                 self._learn(name, name, "kind", "other")
                 self._learn(with_article(name), name, "a_kind", "a_other")
@@ -194,6 +201,10 @@ class Reader:
         self.read = lru_cache(maxsize=1 << 18)(self._question)
         """The meaning of a question, or None if it is not well-formed."""
         self._clause = lru_cache(maxsize=1 << 16)(self._read_clause)
+
+    @classmethod
+    def of_games(cls, games: Iterable[Game]) -> "Reader":
+        return cls({id(game.scene): game.scene for game in games}.values())
 
     def _learn(self, text: str, name: str, *slots: str) -> None:
         self._slots.setdefault(_words(text), set()).update((slot, name) for slot in slots)

@@ -26,6 +26,11 @@ class Decoder(nn.Module):
         self.from_word = nn.Linear(width, 4 * hidden, bias=False)
         self.from_memory = nn.Linear(hidden, 4 * hidden, bias=False)
         self.logits = nn.Linear(hidden, words)
+        # Some cells start out keeping their content for a word and some for a whole dialogue.
+        # Otherwise a network takes very long to learn what it has already asked.
+        admit, keep, _, _ = self.from_context.bias.detach().chunk(4)
+        keep.copy_(torch.linspace(0, 5, hidden))
+        admit.copy_(-keep / 2)
 
     def word_gates(self, words: Tensor | None = None) -> Tensor:
         """The table of what each word adds to the gates; by default, for every word."""

@@ -11,8 +11,8 @@ from zlib import crc32
 
 from whichone.data.vocabulary import Vocabulary
 from whichone.game import Answer
-from whichone.language.meaning import Either, Meaning, Not
-from whichone.language.phrasing import MAX_OPTIONS, PATTERNS, names_in, renamed, wordings_of
+from whichone.language.meaning import Meaning, Not
+from whichone.language.phrasing import MAX_OPTIONS, PATTERNS, clauses_of, names_in, renamed
 
 Codes = tuple[int, ...]
 CLAUSE_CODES = 3 * MAX_OPTIONS
@@ -39,13 +39,17 @@ def random_categories(labels: Sequence[str], answers: Sequence[Answer], seed: st
     return [distinct[(crc32(key.encode()) >> 8) % len(distinct)] for key in keys]
 
 
+def attribute_id(clause: Meaning) -> int:
+    """The clause's form, whatever names it holds."""
+    return _ATTRIBUTE_IDS[renamed(clause)]
+
+
 @lru_cache(maxsize=1 << 17)
 def clause_codes(meaning: Meaning | None, vocabulary: Vocabulary) -> Codes:
     """Category, attribute and anchor of each clause. Zeros leave the decoder to itself."""
     codes: list[int] = []
     if meaning is not None and not isinstance(meaning, Not):
-        clauses = meaning.options if isinstance(meaning, Either) else [meaning]
-        for clause in sorted(clauses, key=lambda c: (renamed(c) == PATTERNS[0], wordings_of(c))):
+        for clause in clauses_of(meaning):
             kind, anchor = map(vocabulary.label_id, names_in(clause))
-            codes += [kind, _ATTRIBUTE_IDS[renamed(clause)], anchor]
+            codes += [kind, attribute_id(clause), anchor]
     return (*codes, *[0] * (CLAUSE_CODES - len(codes)))

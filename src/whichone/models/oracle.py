@@ -21,6 +21,8 @@ class Oracle(nn.Module):
         )
 
     def forward(self, targets: Things, talk: Talk) -> Tensor:
-        """Logits of yes, no and n/a (B, 3), for one target and one question in each row."""
-        parts = [self.question(talk.words), self.category(targets.labels), targets.spatial]
-        return self.answer(torch.cat(parts, -1))[:, 0].float()
+        """Logits of yes, no and n/a for each question, if each thing is the target: B, T, m, 3."""
+        questions = self.question(talk.words)[:, :, None]
+        things = torch.cat([self.category(targets.labels), targets.spatial], -1)[:, None]
+        shape = (*talk.answers.shape, things.shape[2], -1)
+        return self.answer(torch.cat([questions.expand(shape), things.expand(shape)], -1)).float()

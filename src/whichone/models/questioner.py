@@ -63,10 +63,12 @@ class QuestionGenerator(nn.Module):
             self.match = CrossModalMatching(config)
         elif config.tracker == "likelihood":
             self.track = LikelihoodTracker(config)
-            context += 2
+            self.stop = nn.Linear(2, 1)
         if config.guide == "clause":
             self.category = label_embedding(vocabulary, width // 2)
             self.attribute = nn.Embedding(ATTRIBUTES, width // 2, padding_idx=0)
+            # How often each attribute came up in training, in questions of 1, 2 and 3 clauses.
+            self.taught = nn.Buffer(torch.zeros(CLAUSE_CODES // 3, ATTRIBUTES, dtype=torch.long))
             context += CLAUSE_CODES * (width // 2)
         elif config.guide != "none":
             self.category = label_embedding(vocabulary, width)
@@ -98,9 +100,6 @@ class QuestionGenerator(nn.Module):
             extras.append(self.category(guide[:, 0]))
             if config.tracker != "likelihood":
                 scale = self._category_state(sight, belief, extras[0])
-        if config.tracker == "likelihood":  # How sure it is, to learn when to stop.
-            extras.append((1.001 - belief.amax(1, keepdim=True)).log() + 2)
-            extras.append(-torch.xlogy(belief, belief + 1e-9).sum(1, keepdim=True))
 
         if config.attention == "osda":
             weights = self.attend.weights(sight.own, sight.cross, scale, sight.present)
@@ -132,8 +131,22 @@ class QuestionGenerator(nn.Module):
             change, truth = self.track(sight.keys, question, answers)
         return update_belief(belief, change, sight.present), truth
 
+    @property
+    def stops_by_belief(self) -> bool:
+        """Whether `stop_logits` ends its dialogues, in place of the decoder's stop token."""
+        return self.config.tracker == "likelihood"
+
+    def stop_logits(self, belief: Tensor) -> Tensor:
+        doubt = (1.001 - belief.amax(-1)).log() + 2.5
+        entropy = -torch.xlogy(belief, belief + 1e-9).sum(-1)
+        return 4 * self.stop(torch.stack([doubt, entropy], -1))[..., 0].float()
+
     def forward(self, sight: Sight, talk: Talk, guides: Tensor) -> Reading:
         """Teacher forcing. `guides` is B, T, codes. A round's first input is the last answer."""
+        if self.training and self.config.guide == "clause" and torch.is_grad_enabled():
+            attributes = guides[..., 1::3].flatten(0, 1)
+            clauses = (attributes > 0).sum(1, keepdim=True).expand_as(attributes)
+            self.taught.index_put_((clauses - 1, attributes), torch.ones_like(clauses), True)
         firsts = F.pad(talk.answers[:, :-1], (1, 0), value=START)
         inputs = torch.cat([firsts[..., None], talk.words[..., :-1]], -1)
         used, inputs = inputs.unique(return_inverse=True)

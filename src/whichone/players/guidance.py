@@ -1,26 +1,56 @@
 """Chooses what a neural questioner is guided to ask about in each round."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
 from torch import Tensor
 
-from whichone.data.vocabulary import Vocabulary
+from whichone.data.vocabulary import UNKNOWN_LABEL
+from whichone.game import Box, Object, Scene, View
 from whichone.language.labels import spoken
-from whichone.models.config import QuestionerConfig
-from whichone.models.guide import Codes, pointed_categories, random_categories
+from whichone.language.meaning import Meaning, topic
+from whichone.language.phrasing import Reader, names_in
+from whichone.models.guide import (
+    Codes,
+    attribute_id,
+    clause_codes,
+    pointed_categories,
+    random_categories,
+)
+from whichone.models.questioner import QuestionGenerator
 from whichone.players.dialogue import Dialogue
+from whichone.players.planner.board import Board
+from whichone.players.planner.worth import exact_gain
+
+_SLIP = 0.1
+_WORD_COST = 0.003  # In bits, so that the shorter of two equal questions wins.
+_TAUGHT = 20  # A form of clause must have come up this often in training to be asked for.
+
+
+class _Options(NamedTuple):
+    board: Board
+    truth: NDArray[np.float64]
+    cost: NDArray[np.float64]
+    """Infinite for the questions that the decoder could not word."""
 
 
 class Trail(NamedTuple):
     codes: tuple[Codes, ...]
     """For each round so far."""
-    options: Any = None
+    options: _Options | None = None
 
 
 class Guidance:
-    def __init__(self, config: QuestionerConfig, vocabulary: Vocabulary) -> None:
-        self._config, self._vocabulary = config, vocabulary
+    def __init__(self, model: QuestionGenerator) -> None:
+        self._model, self._config, self._vocabulary = model, model.config, model.vocabulary
+        if self._config.guide == "clause":
+            known = (Object(0, label, Box(0, 0, 0, 0)) for label in self._vocabulary.labels[1:])
+            self._reader = Reader([Scene(0, 0, tuple(known))])
+            self._can_word = lru_cache(maxsize=1 << 16)(self._has_learned)
 
     def categories(self, dialogue: Dialogue) -> Sequence[str | None]:
         """OCVD's category before any turn, and after each."""
@@ -35,14 +65,55 @@ class Guidance:
 
     def replay(self, dialogue: Dialogue) -> Trail:
         """The guidance of a recorded dialogue: for each turn, and for the round after them."""
+        if self._config.guide == "clause":
+            meanings = [*(self._reader.read(turn.question) for turn in dialogue.turns), None]
+            return Trail(tuple(clause_codes(meaning, self._vocabulary) for meaning in meanings))
         label_id = self._vocabulary.label_id
         return Trail(tuple((label_id(name or ""),) for name in self.categories(dialogue)))
 
     def extend(
-        self, dialogues: Sequence[Dialogue], trails: Sequence[Trail], beliefs: Tensor
+        self, dialogues: Sequence[Dialogue], trails: Sequence[Trail | None], beliefs: Tensor
     ) -> list[Trail]:
         """Each trail, with the guidance for its dialogue's next question as its last."""
-        return [self.replay(dialogue) for dialogue in dialogues]
+        if self._config.guide != "clause":
+            return [self.replay(dialogue) for dialogue in dialogues]
+        extended = []
+        for dialogue, trail, belief in zip(dialogues, trails, beliefs.cpu().numpy(), strict=True):
+            codes, options = trail or self.replay(dialogue)
+            options = options or self._options(dialogue.view.scene)
+            chosen = clause_codes(self._best_split(dialogue, options, belief), self._vocabulary)
+            extended.append(Trail((*codes[: len(dialogue.turns)], chosen), options))
+        return extended
+
+    def _options(self, scene: Scene) -> _Options:
+        seen = replace(scene, objects=scene.objects[: self._config.regions])
+        board = Board(View(seen, exact=True))
+        usable = [
+            all(self._can_word(c, len(clauses)) for c in clauses) for clauses in board.options
+        ]
+        cost = np.where(usable, _WORD_COST * board.words, np.inf)
+        return _Options(board, board.truth.astype(float), cost)
+
+    def _has_learned(self, clause: Meaning, among: int) -> bool:
+        kind, anchor = names_in(clause)
+        # The tracker judges each region by itself, so it cannot follow a question with an anchor.
+        if anchor or (kind and self._vocabulary.label_id(kind) == UNKNOWN_LABEL):
+            return False
+        return bool(self._model.taught[among - 1, attribute_id(clause)] >= _TAUGHT)
+
+    def _best_split(
+        self, dialogue: Dialogue, options: _Options, belief: NDArray[np.float32]
+    ) -> Meaning | None:
+        """The new question that divides the model's own belief most evenly."""
+        board, truth, cost = options
+        worth = exact_gain(belief[: len(truth)].astype(float), truth, _SLIP) - cost
+        meanings = (self._reader.read(turn.question) for turn in dialogue.turns)
+        asked = {topic(meaning) for meaning in meanings if meaning}
+        while len(worth) and worth[column := int(worth.argmax())] > -np.inf:
+            if topic(meaning := board.meaning(column)) not in asked:
+                return meaning
+            worth[column] = -np.inf
+        return None
 
     @staticmethod
     def padded(trail: Trail, rounds: int) -> tuple[Codes, ...]:

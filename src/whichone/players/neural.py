@@ -50,7 +50,7 @@ class Forcing:
 
     def __init__(self, model: QuestionGenerator) -> None:
         self.model = model
-        self.guidance = Guidance(model.config, model.vocabulary)
+        self.guidance = Guidance(model)
 
     @property
     def device(self) -> torch.device:
@@ -106,16 +106,18 @@ class NeuralQuestioner:
         device, model = self._forcing.device, self.model
         with precision(device, self._bfloat16):
             sight, belief, memory = self._catch_up(dialogues)
-            trails = self._forcing.guidance.extend(
-                dialogues, [self._forcing.trail(dialogue) for dialogue in dialogues], belief
-            )
+            earlier = [d.memory.trail if d.memory else None for d in dialogues]
+            trails = self._forcing.guidance.extend(dialogues, earlier, belief)
             guide = torch.tensor([trail.codes[-1] for trail in trails], device=device)
             focus = model.context(sight, belief, guide)
             may_stop = torch.tensor(
                 [d.may_stop and bool(d.turns) for d in dialogues], device=device
             )
-            prompt = Prompt(focus.round_gates, self._last_answers(dialogues), memory, may_stop)
+            by_token = may_stop & (not model.stops_by_belief)
+            prompt = Prompt(focus.round_gates, self._last_answers(dialogues), memory, by_token)
             words, memory = self._write(prompt)
+            if model.stops_by_belief:
+                words[:, 0].masked_fill_(may_stop & (model.stop_logits(belief) > 0), STOP)
         asked = _Round(sight, belief, focus.scale, memory)
         questions = [None if w[0] == STOP else model.vocabulary.decode(w) for w in words.tolist()]
         for row, dialogue in enumerate(dialogues):

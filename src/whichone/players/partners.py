@@ -7,7 +7,7 @@ from torch import Tensor
 
 from whichone.game import Answer, Game, Scene, Turn, View
 from whichone.models.guessers import Beliefs, Guesser, TrackingGuesser
-from whichone.models.inputs import encode_talk, encode_things
+from whichone.models.inputs import Talk, Things, encode_talk, encode_things
 from whichone.models.oracle import Oracle
 from whichone.players.dialogue import Dialogue
 
@@ -15,19 +15,30 @@ ANSWERS = tuple(Answer)
 """In the order of the Oracle's logits."""
 
 
+def _encoded(
+    model: Oracle | Guesser | TrackingGuesser, dialogues: Sequence[Dialogue]
+) -> tuple[Things, Talk]:
+    vocabulary, device = model.vocabulary, model.category.weight.device
+    return (
+        encode_things([dialogue.view for dialogue in dialogues], vocabulary, device),
+        encode_talk([dialogue.turns for dialogue in dialogues], vocabulary, device),
+    )
+
+
 class NeuralAnswerer:
     def __init__(self, model: Oracle) -> None:
         self.model = model
 
+    def for_every_object(self, dialogues: Sequence[Dialogue]) -> Tensor:
+        return self.model(*_encoded(self.model, dialogues))
+
     def logits(self, games: Sequence[Game], questions: Sequence[str]) -> Tensor:
-        vocabulary, device = self.model.vocabulary, self.model.category.weight.device
-        targets = [
-            View(Scene(g.scene.width, g.scene.height, (g.target,))) for g in games if g.target
-        ]
-        turns = [(Turn(question, Answer.NA),) for question in questions]
-        return self.model(
-            encode_things(targets, vocabulary, device), encode_talk(turns, vocabulary, device)
-        )
+        asked = []
+        for game, question in zip(games, questions, strict=True):
+            assert game.target is not None
+            alone = View(Scene(game.scene.width, game.scene.height, (game.target,)))
+            asked.append(Dialogue(alone, 1, turns=(Turn(question, Answer.NA),)))
+        return self.for_every_object(asked)[:, 0, 0]
 
     @torch.inference_mode()
     def answer(self, games: Sequence[Game], questions: Sequence[str]) -> list[Answer]:
@@ -39,11 +50,7 @@ class NeuralGuesser:
         self.model = model
 
     def track(self, dialogues: Sequence[Dialogue]) -> Beliefs:
-        vocabulary, device = self.model.vocabulary, self.model.category.weight.device
-        return self.model(
-            encode_things([dialogue.view for dialogue in dialogues], vocabulary, device),
-            encode_talk([dialogue.turns for dialogue in dialogues], vocabulary, device),
-        )
+        return self.model(*_encoded(self.model, dialogues))
 
     @torch.inference_mode()
     def believe(self, dialogues: Sequence[Dialogue]) -> list[list[float]]:

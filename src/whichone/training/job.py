@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import msgspec
 import torch
-from accelerate import PartialState
 from msgspec.structs import replace
 
+from whichone import hardware
 from whichone.errors import InputError
-from whichone.evaluation.tracks import ARENA_NOISE, reader_for
+from whichone.evaluation.tracks import ARENA_NOISE
 from whichone.evaluation.viewers import shown_candidates, views_of
 from whichone.game import Game
+from whichone.language.phrasing import Reader
 from whichone.models.config import OracleConfig, QuestionerConfig
 from whichone.models.folder import (
     WEIGHTS,
@@ -26,6 +27,7 @@ from whichone.models.folder import (
     load_model,
     save_model,
 )
+from whichone.models.guessers import Guesser, TrackingGuesser
 from whichone.models.oracle import Oracle
 from whichone.models.questioner import QuestionGenerator
 from whichone.play.agents import GUESSER_FOLDER, ORACLE_FOLDER, load_guesser, load_oracle
@@ -33,7 +35,8 @@ from whichone.play.loop import self_play
 from whichone.play.roles import Answerer
 from whichone.players.dialogue import Dialogue
 from whichone.players.neural import NeuralQuestioner
-from whichone.players.scripted import ScriptedAnswerer, ScriptedGuesser
+from whichone.players.partners import NeuralAnswerer
+from whichone.players.scripted import ScriptedAnswerer
 from whichone.training.corpus import Corpus, file_fingerprint, successful
 from whichone.training.lesson import Lesson
 from whichone.training.loop import Trainer
@@ -126,11 +129,13 @@ def _answerer(job: Job, corpus: Corpus) -> Answerer:
         assert job.oracle is not None
         return load_oracle(job.oracle)
     # Another seed than the Arena's, so that training cannot meet the Arena's own mistakes.
-    return ScriptedAnswerer(reader_for(corpus.train), ARENA_NOISE, job.recipe.training.seed + 1)
+    return ScriptedAnswerer(
+        Reader.of_games(corpus.train), ARENA_NOISE, job.recipe.training.seed + 1
+    )
 
 
 def _lesson(job: Job, corpus: Corpus, model: Model) -> Lesson:
-    settings, reader = job.recipe.training, reader_for(corpus.train)
+    settings, reader = job.recipe.training, Reader.of_games(corpus.train)
     train, valid = corpus.train, corpus.valid
     if not job.self_play:
         train, valid = successful(train, "training games"), successful(valid, "validation games")
@@ -141,17 +146,20 @@ def _lesson(job: Job, corpus: Corpus, model: Model) -> Lesson:
         if not job.self_play:
             return QuestionLesson(model, train, valid, viewer, settings, reader)
         assert job.guesser is not None
-        guesser = load_guesser(job.guesser)
+        guesser, answerer = load_guesser(job.guesser), _answerer(job, corpus)
         reward: Reward = GuesserReward(guesser, corpus.candidates, settings.reward == "progress")
         if settings.reward == "gain":
-            reward = GainReward(ScriptedGuesser(reader, ARENA_NOISE))
-        world = Environment(viewer, _answerer(job, corpus), guesser, reward)
+            oracle = answerer if isinstance(answerer, NeuralAnswerer) else None
+            asked = {turn.question for game in train for turn in game.turns} if oracle else ()
+            as_generated = {model.vocabulary.decode(model.vocabulary.encode(q)) for q in asked}
+            reward = GainReward(reader, oracle, as_generated)
+        world = Environment(viewer, answerer, guesser, reward)
         return ReinforceLesson(model, train, valid, world, settings)
     if not job.self_play:
         return GuesserLesson(model, train, valid, recorded(corpus.candidates), settings, reader)
 
     assert job.questioner is not None
-    answerer, device = _answerer(job, corpus), PartialState().device
+    answerer, device = _answerer(job, corpus), hardware.best_device()
     partner = NeuralQuestioner(load_model(job.questioner, QuestionGenerator).to(device))
 
     def played(games: Sequence[Game], step: int) -> list[Dialogue]:
@@ -164,7 +172,7 @@ def _lesson(job: Job, corpus: Corpus, model: Model) -> Lesson:
 
 def train(job: Job, corpus: Corpus, overwrite: bool = False) -> Record:
     """Run the job, or resume it, or do nothing if it has finished."""
-    processes = PartialState()
+    processes = hardware.processes()
     with processes.main_process_first():
         record = open_record(job.out, plan(job, corpus), overwrite and processes.is_main_process)
     if not record.finished:
@@ -177,19 +185,29 @@ def train(job: Job, corpus: Corpus, overwrite: bool = False) -> Record:
     return record
 
 
-def _fit(job: Job, corpus: Corpus, record: Record) -> Record:
-    config, settings = record.recipe.model, record.recipe.training
-    torch.manual_seed(settings.seed)
-    model = (
-        load_model(job.start, *Model.__args__) if job.start else build(config, corpus.vocabulary)
-    )
+def _trainer(job: Job, corpus: Corpus, recipe: Recipe) -> Trainer:
+    torch.manual_seed(recipe.training.seed)
+    if job.start is None:
+        model = build(recipe.model, corpus.vocabulary)
+    else:
+        model = load_model(job.start, Oracle, Guesser, TrackingGuesser, QuestionGenerator)
     boosts = {}
-    if settings.boost:
+    if recipe.training.boost:
         views = views_of(corpus.train[:200], corpus.viewer(job.track))
-        boosts = boosts_for(config, mean(len(view.scene.objects) for view in views))
+        boosts = boosts_for(recipe.model, mean(len(view.scene.objects) for view in views))
         if job.start is None:
             boost_weights(model, boosts)
-    trainer = Trainer(_lesson(job, corpus, model.train()), settings, boosts)
+    return Trainer(_lesson(job, corpus, model.train()), recipe.training, boosts)
+
+
+def trial_trainer(job: Job, corpus: Corpus) -> Trainer:
+    """The job's trainer, to time its steps without writing anything."""
+    return _trainer(job, corpus, plan(job, corpus).recipe)
+
+
+def _fit(job: Job, corpus: Corpus, record: Record) -> Record:
+    trainer, config = _trainer(job, corpus, record.recipe), record.recipe.model
+    model = cast(Model, trainer.lesson.module.model)
     best, progress = trainer.fit(job.out)
     record = replace(record, finished=True, seconds=round(progress.seconds), curve=progress.curve)
     if trainer.processes.is_main_process:

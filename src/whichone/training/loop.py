@@ -11,14 +11,13 @@ from pathlib import Path
 from random import Random
 
 import torch
-from accelerate import PartialState
 from accelerate.utils import reduce
 from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 
+from whichone import hardware
 from whichone.errors import InputError
 from whichone.game import Game
-from whichone.hardware import precision
 from whichone.progress import notice, track
 from whichone.training.checkpoint import Check, Progress, load_checkpoint, save_checkpoint
 from whichone.training.lesson import Lesson
@@ -38,7 +37,7 @@ def total_steps(settings: Settings, examples: int) -> int:
 class Trainer:
     def __init__(self, lesson: Lesson, settings: Settings, boosts: Boosts | None = None) -> None:
         self.lesson, self.settings = lesson, settings
-        self.processes = PartialState()
+        self.processes = hardware.processes()
         lesson.module.to(self.processes.device)
         self.optimizer = make_optimizer(lesson.module, settings, boosts or {})
         self.steps = total_steps(settings, len(lesson.train))
@@ -46,7 +45,7 @@ class Trainer:
 
     def _precision(self) -> torch.autocast:
         choices = {"auto": None, "float32": False, "bfloat16": True}
-        return precision(self.processes.device, choices[self.settings.precision])
+        return hardware.precision(self.processes.device, choices[self.settings.precision])
 
     def _own_share(self, games: Sequence[Game]) -> Sequence[Game]:
         return games[self.processes.process_index :: self.processes.num_processes]

@@ -1,7 +1,7 @@
 """The optimiser, its schedule, and the weights that need a larger scale to learn quickly."""
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from whichone.models.config import ModelConfig, QuestionerConfig
 from whichone.training.settings import Settings
@@ -13,22 +13,14 @@ Boosts = dict[str, float]
 def boosts_for(config: ModelConfig, regions: float) -> Boosts:
     """Undo, in the weights' scale, what the equations shrink. The equations stay as published.
 
-    Eq. 3 divides each region by about the number of `regions`, and eqs. 4 and 6 divide by the
+    Eq. 3 divides each region by about the number of `regions`, and eq. 6 divides by the
     root of the width. At the usual scale the belief takes many epochs to start moving.
     """
-    if not isinstance(config, QuestionerConfig):
+    if not isinstance(config, QuestionerConfig) or config.tracker != "cmm":
         return {}
-    root = config.width**0.5
-    boosts = {"match.score": 3 * root, "attend.weight": root}
-    if config.tracker == "cmm":
-        last = (
-            ("feature_norm", "position_norm")
-            if config.encoder == "fused"
-            else ("feature", "position")
-        )
-        factor = regions if config.encoder == "joined" else regions / 2
-        boosts |= {f"encode.{name}.": factor for name in last}
-    return boosts
+    # An answer flips a question's evidence only where V's tanh bends, so V is larger too.
+    boosts = {"attend.merge": regions, "match.region": 0.75 * regions, "match.turn": 3}
+    return boosts | {"match.score": config.width**0.5}
 
 
 def _factor(name: str, boosts: Boosts) -> float:
@@ -39,15 +31,50 @@ def _factor(name: str, boosts: Boosts) -> float:
 @torch.no_grad()
 def boost_weights(model: nn.Module, boosts: Boosts) -> None:
     for name, parameter in model.named_parameters():
-        parameter *= _factor(name, boosts)
+        # The score only steps further. Starting large, it would scatter the belief at random.
+        parameter *= 1.0 if name.startswith("match.score") else _factor(name, boosts)
+
+
+def _orthogonal(matrix: Tensor) -> Tensor:
+    """Nearly the closest orthogonal matrix, by Jordan et al.'s Newton-Schulz steps."""
+    if len(matrix) > matrix.shape[1]:
+        return _orthogonal(matrix.T).T
+    matrix = matrix / (matrix.norm() + 1e-12)
+    for _ in range(4):
+        gram = matrix @ matrix.T
+        mix = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+        matrix = torch.addmm(matrix, mix, matrix, beta=3.4445)
+    return matrix
+
+
+class Muon(torch.optim.Adam):
+    """Orthogonalised momentum for the groups marked `matrices`, and Adam for the rest.
+
+    PyTorch's own Muon works in bfloat16, which most CPUs emulate too slowly.
+    """
+
+    @torch.no_grad()
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            for weight in group["params"] if group["matrices"] else ():
+                if weight.grad is not None:
+                    momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+                    update = weight.grad.lerp(momentum.lerp_(weight.grad, 0.1), 0.9)
+                    size = 0.2 * max(weight.shape) ** 0.5  # About that of an Adam step.
+                    weight.sub_(_orthogonal(update), alpha=group["lr"] * size)
+                    weight.grad = None  # Adam passes over it.
+        super().step()
 
 
 def make_optimizer(module: nn.Module, settings: Settings, boosts: Boosts) -> torch.optim.Optimizer:
-    by_factor: dict[float, list[nn.Parameter]] = {}
+    tables = {id(part.weight) for part in module.modules() if isinstance(part, nn.Embedding)}
+    alike: dict[tuple[float, bool], list[nn.Parameter]] = {}
     for name, parameter in module.named_parameters():
-        by_factor.setdefault(_factor(name, boosts), []).append(parameter)
-    groups = [{"params": params, "boost": factor} for factor, params in by_factor.items()]
-    kind = torch.optim.Adam if settings.optimizer == "adam" else torch.optim.SGD
+        is_table = id(parameter) in tables or "logits" in name
+        is_matrix = parameter.ndim == 2 and min(parameter.shape) > 4 and not is_table
+        alike.setdefault((_factor(name, boosts), is_matrix), []).append(parameter)
+    groups = [{"params": p, "boost": key[0], "matrices": key[1]} for key, p in alike.items()]
+    kind = {"adam": torch.optim.Adam, "muon": Muon, "sgd": torch.optim.SGD}[settings.optimizer]
     return kind(groups, settings.learning_rate, fused=True)
 
 

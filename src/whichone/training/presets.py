@@ -40,8 +40,8 @@ MODELS: dict[str, ModelConfig] = {
 
 _SMALL_WIDTH = 96
 _SMALL = Settings(
-    epochs=2, min_steps=600, batch=128, learning_rate=4e-3, decay=True, clip=1, checks=6,
-    validation_games=3000,
+    epochs=1, min_steps=500, batch=128, optimizer="muon", learning_rate=0.01, decay=True, clip=1, checks=5,
+    validation_games=2000,
 )  # fmt: skip
 
 
@@ -62,13 +62,13 @@ def _paper_settings(name: str, self_play: bool) -> Settings:
 
 def _small_settings(name: str, self_play: bool, scripted: bool) -> Settings:
     if name == "oracle":
-        return replace(_SMALL, batch=512)
+        return replace(_SMALL, batch=512, epochs=1.5)
     if not isinstance(MODELS[name], QuestionerConfig):
-        tuning = replace(_SMALL, epochs=1, learning_rate=1.5e-3, questions=(5, 8))
-        return tuning if self_play else replace(_SMALL, epochs=4)
+        tuning = replace(_SMALL, epochs=0.5, learning_rate=3e-3, questions=(5, 8))
+        return tuning if self_play else replace(_SMALL, epochs=2)
     if not self_play:
         return replace(_SMALL, boost=True)
-    reinforce = replace(_SMALL, boost=True, epochs=1, learning_rate=1e-3)
+    reinforce = replace(_SMALL, boost=True, epochs=0.5, min_steps=400, learning_rate=6e-3)
     if scripted:
         return replace(reinforce, reward="gain", discount=0.0, questions=(8, 8, "auto"))
     return replace(reinforce, reward="progress", discount=0.5, imitation=0.125)
@@ -93,6 +93,8 @@ def _merged(recipe: Recipe, changes: dict[str, Any], source: object) -> Recipe:
     for section, values in changes.items():
         if section not in fields or not isinstance(values, dict):
             raise InputError(f"{source}: {section!r} must come under `model` or `training`.")
+        if section == "training" and "epochs" in values:
+            fields[section]["min_steps"] = 1  # Whoever asks for one epoch means one.
         fields[section] |= values
     try:
         return msgspec.convert(fields, Recipe)

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from whichone.evaluation.tracks import play_games
+from whichone.evaluation.tracks import play_batch
 from whichone.evaluation.viewers import Viewer, views_of
 from whichone.game import Game
 from whichone.models.decoding import Decoding, Grammar
@@ -80,7 +80,7 @@ class ReinforceLesson(Lesson):
     ) -> Tensor:
         """Eq. 9 for the played dialogues, which `earned` (B, T), plus the baseline's own loss."""
         dialogues = [*played, *examples]
-        stopped = [len(dialogue.turns) < dialogue.limit for dialogue in dialogues]
+        stopped = [len(d.turns) < d.limit and not self._model.stops_by_belief for d in dialogues]
         _, talk, reading = self._forcing.read(dialogues, stopped)
         game, device = reading.game, reading.game.device
 
@@ -110,6 +110,6 @@ class ReinforceLesson(Lesson):
     def validate(self, games: Sequence[Game]) -> Loss:
         world = self._environment
         agent = Agent("learner", NeuralQuestioner(self._model), world.guesser)
-        played = play_games(agent, world.answerer, games, self._settings.questions[0], world.viewer)
+        played = play_batch(agent, world.answerer, games, self._settings.questions[0], world.viewer)
         won = sum(game.status == "success" for game in played)
         return Loss(torch.tensor(float(len(games) - won)), len(games), won)

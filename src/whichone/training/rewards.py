@@ -1,24 +1,26 @@
 """What each question of a self-play game earns. Every reward gives a tensor of games by rounds."""
 
-from collections.abc import Callable, Sequence
-from math import log2
+from collections.abc import Callable, Container, Sequence
+from math import log
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from whichone.evaluation.tracks import ARENA_NOISE
 from whichone.evaluation.viewers import Viewer, shown_candidates
-from whichone.game import Game
-from whichone.language.meaning import Meaning, topic
+from whichone.game import Game, Turn, View
+from whichone.language.meaning import topic
+from whichone.language.phrasing import Reader
+from whichone.models.parts import masked_softmax
 from whichone.players.dialogue import Dialogue
-from whichone.players.partners import NeuralGuesser
-from whichone.players.scripted import ScriptedGuesser
-from whichone.training.supervised import asked_rounds, target_places
+from whichone.players.partners import ANSWERS, NeuralAnswerer, NeuralGuesser
+from whichone.training.supervised import asked_rounds, question_truths, target_places
 
 Reward = Callable[[Sequence[Game], Sequence[Dialogue]], Tensor]
 
 _REPEATED, _MALFORMED = -0.5, -1.0
-_SURE = 0.85
+_STOP, _SURE = 0.5, 0.85
 
 
 class GuesserReward:
@@ -39,40 +41,65 @@ class GuesserReward:
         return F.pad(won[:, None], (beliefs.shape[1] - 1, 0))
 
 
-def _entropy(chance: float) -> float:
-    return -chance * log2(chance) - (1 - chance) * log2(1 - chance)
+def _entropy(chances: Tensor) -> Tensor:
+    return -torch.xlogy(chances, chances).sum(-1) / log(2)
 
 
 class GainReward:
-    """Against the scripted answerer: the bits that a question was expected to tell.
+    """The bits that each question was expected to tell of the target, given the answers so far.
 
-    It depends on neither the target nor the answer, so it is far less noisy than a win. A
-    stop earns most when the answers so far single out one object, and costs when they do not.
+    It depends on neither the target nor the answer, so it is far less noisy than a win. A repeat
+    costs. A stop earns when the answers single out one object, and costs when they do not.
     """
 
-    def __init__(self, judge: ScriptedGuesser) -> None:
-        self._judge = judge
+    def __init__(
+        self, reader: Reader, oracle: NeuralAnswerer | None = None, recorded: Container[str] = ()
+    ) -> None:
+        """Without an Oracle, the answers are the Arena's.
 
+        An Oracle answers even nonsense, so with one a question must be among the `recorded`.
+        """
+        self._reader, self._oracle, self._recorded = reader, oracle, recorded
+
+    @torch.no_grad()
     def __call__(self, games: Sequence[Game], dialogues: Sequence[Dialogue]) -> Tensor:
-        rows = [self._earned(*pair) for pair in zip(games, dialogues, strict=True)]
-        rounds = max(map(len, rows))
-        return torch.tensor([row + [0.0] * (rounds - len(row)) for row in rows])
+        shown = shown_candidates(games, dialogues, View)
+        rounds = max(len(dialogue.turns) for dialogue in shown)
+        counts = torch.tensor([len(game.scene.objects) for game in games])
+        present = torch.arange(int(counts.max())) < counts[:, None]
+        chances = self._chances(shown, rounds, present.shape[1])  # B, T, m, 3
+        penalties = torch.tensor([self._penalties(d.turns, rounds) for d in shown])
+        answers = [[ANSWERS.index(t.answer) for t in d.turns] + [0] * rounds for d in shown]
+        heard = torch.tensor([row[:rounds] for row in answers])[..., None, None]
 
-    def _earned(self, game: Game, dialogue: Dialogue) -> list[float]:
-        judge, noise = self._judge, self._judge.noise
-        layout, beliefs = judge.layout(game.scene), judge.beliefs(game.scene, dialogue.turns)
-        earned: list[float] = []
-        asked: set[Meaning] = set()
-        for turn, belief in zip(dialogue.turns, beliefs, strict=False):
-            meaning = judge.reader.read(turn.question)
-            if meaning is None or topic(meaning) in asked:
-                earned.append(_MALFORMED if meaning is None else _REPEATED)
-                continue
-            asked.add(topic(meaning))
-            chosen = layout.where(meaning)
-            inside = sum(chance for i, chance in enumerate(belief) if chosen >> i & 1)
-            earned.append(_entropy(noise + (1 - 2 * noise) * inside) - _entropy(noise))
-        return [*earned, 0.5 if max(beliefs[-1]) >= _SURE else -0.5]
+        telling = asked_rounds(shown, rounds) & (penalties == 0)
+        evidence = (chances.take_along_dim(heard, 3)[..., 0] + 1e-9).log() * telling[..., None]
+        beliefs = masked_softmax(F.pad(evidence.cumsum(1), (0, 0, 1, 0)), present[:, None])
+        before = beliefs[:, :-1]
+        gain = _entropy((before[..., None] * chances).sum(2)) - (before * _entropy(chances)).sum(2)
+        stop = torch.where(beliefs[:, -1].amax(1, keepdim=True) >= _SURE, _STOP, -_STOP)
+        lengths = torch.tensor([[len(dialogue.turns)] for dialogue in shown])
+        return F.pad(gain * telling + penalties, (0, 1)).scatter(1, lengths, stop)
+
+    def _chances(self, dialogues: Sequence[Dialogue], rounds: int, width: int) -> Tensor:
+        """Of yes, no and n/a, if each candidate were the target."""
+        if self._oracle is not None:
+            return self._oracle.for_every_object(dialogues).softmax(-1).cpu()
+        truth, _ = question_truths(dialogues, self._reader, rounds, width)
+        yes = ARENA_NOISE + (1 - 2 * ARENA_NOISE) * truth
+        return torch.stack([yes, 1 - yes, torch.zeros_like(yes)], -1)
+
+    def _penalties(self, turns: Sequence[Turn], rounds: int) -> list[float]:
+        penalties, asked = [0.0] * rounds, set()
+        for index, turn in enumerate(turns):
+            meaning = self._reader.read(turn.question)
+            about = topic(meaning) if meaning else turn.question
+            if not (turn.question in self._recorded if self._oracle else meaning):
+                penalties[index] = _MALFORMED
+            elif about in asked:
+                penalties[index] = _REPEATED
+            asked.add(about)
+        return penalties
 
 
 def returns(rewards: Tensor, discount: float) -> Tensor:

@@ -22,7 +22,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     """Take exactly this many steps, whatever `epochs` says."""
     batch: Count = 64
     """Over all processes together."""
-    optimizer: Literal["adam", "sgd"] = "adam"
+    optimizer: Literal["adam", "muon", "sgd"] = "adam"
     learning_rate: Positive = 1e-4
     decay: bool = False
     """Warm the learning rate up, hold it, and let it fall to zero."""

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from whichone.evaluation.viewers import Viewer
+from whichone.evaluation.viewers import Viewer, target_regions
 from whichone.game import Game
 from whichone.language.meaning import Layout
 from whichone.language.phrasing import Reader
@@ -39,24 +39,29 @@ def asked_rounds(dialogues: Sequence[Dialogue], rounds: int) -> Tensor:
     return torch.arange(rounds) < torch.tensor([len(d.turns) for d in dialogues])[:, None]
 
 
-def truth_loss(truth: Tensor, dialogues: Sequence[Dialogue], reader: Reader) -> Tensor:
-    """Cross-entropy with each well-formed question's truth: over objects the mean, else the sum."""
-    games, rounds, width = truth.shape
-    wanted, weights = bytearray(), []
-    size = (width + 7) // 8
+def question_truths(
+    dialogues: Sequence[Dialogue], reader: Reader, rounds: int, width: int
+) -> tuple[Tensor, Tensor]:
+    """Whether each question is true of each object in view, and whether that is known: B, T, m."""
+    masks, counts, size = bytearray(), [], (width + 7) // 8
     for dialogue in dialogues:
         layout = Layout(dialogue.view.scene)
         meanings = [reader.read(turn.question) for turn in dialogue.turns]
         for meaning in meanings + [None] * (rounds - len(meanings)):
             objects = layout.where(meaning) % (1 << width) if meaning else 0
-            wanted += objects.to_bytes(size, "little")
-            weights.append(len(layout.labels) if meaning else 0)
-    packed = torch.frombuffer(wanted, dtype=torch.uint8).view(games, rounds, size, 1)
-    target = (packed >> torch.arange(8) & 1).flatten(2)[..., :width]
-    counts = torch.tensor(weights).view(games, rounds, 1)
-    weight = (torch.arange(width) < counts) / counts.clamp(min=1)
+            masks += objects.to_bytes(size, "little")
+            counts.append(len(layout.labels) if meaning else 0)
+    packed = torch.frombuffer(masks, dtype=torch.uint8).view(-1, rounds, size, 1)
+    truths = (packed >> torch.arange(8) & 1).flatten(2)[..., :width]
+    return truths, torch.arange(width) < torch.tensor(counts).view(-1, rounds, 1)
+
+
+def truth_loss(logits: Tensor, dialogues: Sequence[Dialogue], reader: Reader) -> Tensor:
+    """Cross-entropy with each well-formed question's truth: over objects the mean, else the sum."""
+    truths, known = question_truths(dialogues, reader, *logits.shape[1:])
+    weight = known / known.sum(2, keepdim=True).clamp(min=1)
     return F.binary_cross_entropy_with_logits(
-        truth, target.to(truth), weight.to(truth), reduction="sum"
+        logits, truths.to(logits), weight.to(logits), reduction="sum"
     )
 
 
@@ -125,10 +130,18 @@ class QuestionLesson(Lesson):
         dialogues, settings = self._source(games, step), self._settings
         # A scripted dialogue that ran into the limit did not choose to end.
         stopped = [len(game.turns) != MAX_AUTO_QUESTIONS for game in games]
-        _, talk, reading = self._forcing.read(dialogues, stopped)
+        model = self._forcing.model
+        _, talk, reading = self._forcing.read(dialogues, None if model.stops_by_belief else stopped)
         words = talk.words[reading.game, reading.round, reading.position]
-        logits = self._forcing.model.decoder.logits(reading.outputs)
+        logits = model.decoder.logits(reading.outputs)
         total = F.cross_entropy(logits, words, reduction="sum")
+        if model.stops_by_belief:
+            asked = asked_rounds(dialogues, talk.answers.shape[1]).float()
+            last = -F.pad(asked, (0, 1)).diff() * torch.tensor(stopped)[:, None]
+            stops = model.stop_logits(reading.beliefs[:, 1:].detach())
+            total = total + F.binary_cross_entropy_with_logits(
+                stops, last.to(stops), asked.to(stops), reduction="sum"
+            )
         if settings.tracking:
             total = total + settings.tracking * _lost_target(reading.beliefs, games, dialogues)
         if reading.truth is not None and settings.teaching:
@@ -141,11 +154,7 @@ class QuestionLesson(Lesson):
 def _lost_target(beliefs: Tensor, games: Sequence[Game], dialogues: Sequence[Dialogue]) -> Tensor:
     """Minus the log of the belief in the regions that show the target, summed over the rounds."""
     _, rounds, width = beliefs.shape
-    shows = torch.zeros(len(games), width)
-    for row, game, dialogue in zip(shows.numpy(), games, dialogues, strict=True):
-        assert game.target is not None
-        regions = dialogue.view.scene.objects[:width]
-        row[: len(regions)] = [region.box.iou(game.target.box) >= 0.5 for region in regions]
-    counted = asked_rounds(dialogues, rounds - 1) & shows.any(1, keepdim=True).bool()
+    shows = torch.tensor(target_regions(games, dialogues, width))
+    counted = asked_rounds(dialogues, rounds - 1) & shows.any(1, keepdim=True)
     chance = (beliefs[:, 1:] * shows[:, None].to(beliefs)).sum(2)
     return -((chance + 1e-12).log() * counted.to(beliefs)).sum()

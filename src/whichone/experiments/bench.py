@@ -1,0 +1,147 @@
+"""Speed at the paper's size, through the code that `train` and `eval` run.
+
+The workload: batches of 64 games, each on its own image of 36 regions with 2,048 features, 5
+rounds of 7 words, and a vocabulary of 4,901.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from random import Random
+from statistics import median
+
+import numpy as np
+import torch
+from msgspec.structs import replace
+from torch.nn import functional as F
+
+from whichone import hardware
+from whichone.data.vocabulary import END, SPECIALS, Vocabulary
+from whichone.evaluation.viewers import views_of
+from whichone.experiments.plain import PrintedVDST
+from whichone.game import Answer, Box, Game, Object, Scene, Turn, View
+from whichone.language.phrasing import Reader
+from whichone.models.config import QuestionerConfig
+from whichone.models.decoding import Decoding, Method
+from whichone.models.inputs import SPATIAL
+from whichone.models.questioner import QuestionGenerator
+from whichone.play.loop import self_play
+from whichone.players.dialogue import Dialogue
+from whichone.players.neural import NeuralQuestioner
+from whichone.players.scripted import ScriptedGuesser
+from whichone.progress import track
+from whichone.training.loop import Trainer
+from whichone.training.presets import MODELS
+from whichone.training.reinforce import Environment, ReinforceLesson
+from whichone.training.settings import Settings
+from whichone.training.supervised import QuestionLesson
+
+GAMES, REGIONS, FEATURES, WORDS, ROUNDS, TOKENS = 64, 36, 2048, 4901, 5, 7
+_LABELS = [f"kind {number}" for number in range(80)]
+
+Task = Callable[[], object]
+
+
+class _Workload:
+    """Random games, with an answerer and a reward that cost nothing."""
+
+    def __init__(self) -> None:
+        self._random = random = Random(0)
+        self.vocabulary = Vocabulary([f"w{n}" for n in range(WORDS - len(SPECIALS))], _LABELS)
+        self.games, self._views = [], []
+        for number in range(GAMES):
+            boxes = (Box(*(random.uniform(1, 250) for _ in range(4))) for _ in range(REGIONS))
+            things = tuple(Object(i, random.choice(_LABELS), box) for i, box in enumerate(boxes))
+            scene = Scene(500, 500, things, number)
+            turns = tuple(
+                Turn(self._question(), random.choice(list(Answer))) for _ in range(ROUNDS)
+            )
+            self.games.append(Game(number, scene, things[0], turns))
+            features = np.random.default_rng(number).random((REGIONS, FEATURES), np.float32)
+            self._views.append(View(scene, features))
+
+    def _question(self) -> str:
+        words = self.vocabulary.ordinary_words  # A few of them are frequent, as in real questions.
+        drawn = (words[int(self._random.random() ** 6 * len(words))] for _ in range(TOKENS - 1))
+        return " ".join(drawn) + "?"
+
+    def view(self, scene: Scene) -> View:
+        return self._views[int(scene.id)]
+
+    def answer(self, games: Sequence[Game], questions: Sequence[str]) -> list[Answer]:
+        return self._random.choices(list(Answer), k=len(games))
+
+    def reward(self, games: Sequence[Game], dialogues: Sequence[Dialogue]) -> torch.Tensor:
+        return torch.rand(len(games), ROUNDS + 1)
+
+    def model(self, name: str) -> QuestionGenerator:
+        config = MODELS[name]
+        assert isinstance(config, QuestionerConfig)
+        model = QuestionGenerator(replace(config, features=FEATURES), self.vocabulary)
+        model.decoder.logits.bias.data[END] = -30  # So that every question takes all its words.
+        return model.to(hardware.best_device())
+
+    def train(self, name: str, settings: Settings) -> Task:
+        lesson = QuestionLesson(self.model(name), self.games, [], self.view, settings, Reader())
+        trainer = Trainer(lesson, settings)
+        return lambda: trainer.step(self.games, 0)
+
+    def reinforce(self) -> Task:
+        world = Environment(self.view, self, ScriptedGuesser(Reader()), self.reward)
+        settings, sampling = Settings(optimizer="sgd"), Decoding("sampling", max_tokens=TOKENS)
+        lesson = ReinforceLesson(self.model("vdst"), self.games, [], world, settings, sampling)
+        trainer = Trainer(lesson, settings)
+        return lambda: trainer.step(self.games, 0)
+
+    def play(self, name: str, method: Method = "greedy", bfloat16: bool | None = None) -> Task:
+        player = NeuralQuestioner(self.model(name), Decoding(method, 20, TOKENS), bfloat16)
+        return lambda: self_play(player, self, self.games, views_of(self.games, self.view), ROUNDS)
+
+
+def _printed(greedy: bool) -> Task:
+    device = hardware.best_device()
+    model = PrintedVDST(QuestionerConfig(features=FEATURES), WORDS).to(device)
+    optimizer = torch.optim.Adam(model.parameters(), 1e-4)
+    regions = torch.rand(GAMES, REGIONS, FEATURES + SPATIAL, device=device)
+    words = (torch.rand(ROUNDS, TOKENS + 1, GAMES, device=device) ** 6 * WORDS).long()
+    answers = torch.randint(3, (ROUNDS, GAMES), device=device)
+
+    def run() -> float:
+        with torch.inference_mode(greedy):
+            logits = model(regions, words[:, :-1], answers, greedy)
+        if not greedy:
+            optimizer.zero_grad()
+            F.cross_entropy(logits.flatten(0, 2), words[:, 1:].flatten()).backward()
+            optimizer.step()
+        return float(logits.detach()[0, 0, 0, 0])  # Reading a value waits for a GPU.
+
+    return run
+
+
+def _games_per_second(task: Task, repeats: int) -> float:
+    task()
+    seconds = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        task()
+        seconds.append(time.perf_counter() - started)
+    return round(GAMES / median(seconds), 1)
+
+
+def bench(repeats: int = 5) -> dict[str, float]:
+    """Games a second. Names without `float32` use the default precision; `plain` is float32."""
+    torch.manual_seed(0)
+    work = _Workload()
+    tasks: dict[str, Callable[[], Task]] = {
+        "train": lambda: work.train("vdst", Settings()),
+        "play": lambda: work.play("vdst"),
+        "train_float32": lambda: work.train("vdst", Settings(precision="float32")),
+        "play_float32": lambda: work.play("vdst", bfloat16=False),
+        "train_plain": lambda: _printed(greedy=False),
+        "play_plain": lambda: _printed(greedy=True),
+        "reinforce": work.reinforce,
+        "beam": lambda: work.play("vdst", "beam"),
+        "train_ocvd": lambda: work.train("ocvd", Settings()),
+        "play_ocvd": lambda: work.play("ocvd"),
+    }
+    timed = track(list(tasks.items()), "Timing")
+    return {name: _games_per_second(prepare(), repeats) for name, prepare in timed}

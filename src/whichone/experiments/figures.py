@@ -1,0 +1,90 @@
+"""The report's pictures."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from whichone.files import atomic
+from whichone.game import Box, Game, Scene, View
+from whichone.players.dialogue import Dialogue
+from whichone.players.neural import NeuralQuestioner
+from whichone.training.record import read_record
+from whichone.vision.photo import load_photo
+
+_ATTENDED, _STRIPS = 5, 8
+
+
+@cache
+def _by_number(photos: Path) -> dict[str, Path]:
+    """COCO's releases name one photograph differently, but all end the name with its id."""
+    return {path.stem.rpartition("_")[2].lstrip("0"): path for path in photos.rglob("*.jpg")}
+
+
+def photo_of(scene: Scene, photos: Path | None) -> Path | None:
+    if photos is None:
+        return None
+    named = photos / (scene.file_name or "")
+    return named if named.is_file() else _by_number(photos).get(str(scene.id))
+
+
+def _save(figure: Figure, path: Path) -> None:
+    with atomic(path, overwrite=True) as draft:
+        figure.savefig(draft, dpi=90)
+
+
+def draw_curves(path: Path, runs: dict[str, Path]) -> None:
+    figure = Figure((10, 3.6), layout="constrained")
+    supervised, reinforced = figure.subplots(1, 2)
+    supervised.set(title="Supervised", xlabel="step", ylabel="validation loss a word")
+    reinforced.set(title="REINFORCE", xlabel="step", ylabel="validation success (%)")
+    for name, folder in runs.items():
+        if record := read_record(folder):
+            values = [c.valid_accuracy if record.self_play else c.valid_loss for c in record.curve]
+            axes = reinforced if record.self_play else supervised
+            axes.plot([check.step for check in record.curve], values, ".-", label=name)
+            axes.legend()
+    _save(figure, path)
+
+
+def _outline(axes: Axes, box: Box, scene: Scene, colour: str, width: float) -> None:
+    corner = box.x / scene.width, box.y / scene.height
+    size = box.width / scene.width, box.height / scene.height
+    axes.add_patch(Rectangle(corner, *size, fill=False, edgecolor=colour, linewidth=width))
+
+
+def draw_game(
+    path: Path, questioner: NeuralQuestioner, view: View, game: Game, photo: Path | None
+) -> None:
+    """The five most attended regions (OCVD's figure 5), and the belief by round (VDST's 4)."""
+    assert game.target is not None
+    glimpses = questioner.inspect(Dialogue(view, len(game.turns), turns=game.turns))
+    regions, figure = view.scene.objects, Figure((13, 4.2), layout="constrained")
+    picture, strips = figure.subplots(1, 2)
+
+    picture.set(xlim=(0, 1), ylim=(1, 0), xticks=[], yticks=[])
+    picture.set_title("Most attended at the end (red), and the target (green)")
+    if photo is not None:
+        picture.imshow(load_photo(photo), extent=(0, 1, 1, 0))
+    picture.set_aspect(game.scene.height / game.scene.width)
+    _outline(picture, game.target.box, game.scene, "lime", 3)
+    for index in np.argsort(glimpses[-1].attention)[::-1][:_ATTENDED]:
+        box = regions[index].box
+        _outline(picture, box, view.scene, "red", 1.5)
+        corner = box.x / view.scene.width, box.y / view.scene.height
+        picture.text(*corner, str(index), color="white", backgroundcolor="red", clip_on=True)
+
+    beliefs = np.array([glimpse.belief for glimpse in glimpses])
+    shown = np.sort(np.argsort(-beliefs.max(0))[:_STRIPS])
+    strips.imshow(beliefs[:, shown], cmap="Blues", vmin=0, vmax=1.3, aspect="auto")
+    for (row, column), chance in np.ndenumerate(beliefs[:, shown]):
+        strips.text(column, row, f"{chance:.2f}", ha="center", va="center")
+    rounds = ["start", *(f"{turn.question} {turn.answer}" for turn in game.turns)]
+    names = [f"{index} {regions[index].label}" for index in shown]
+    strips.set_yticks(range(len(rounds)), rounds, parse_math=False)
+    strips.set_xticks(range(len(shown)), names, rotation=30, ha="right", parse_math=False)
+    strips.set_title("Belief by round")
+    _save(figure, path)

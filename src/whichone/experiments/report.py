@@ -1,0 +1,201 @@
+"""The report of a study: its tables, learning curves, figures and example dialogues."""
+
+from pathlib import Path
+
+from whichone.evaluation.metrics import percent
+from whichone.evaluation.question_types import TYPES
+from whichone.experiments import figures, published
+from whichone.experiments.study import GUESSERS, LIMITS, MAIN, METHODS, SETTINGS, Run, Study
+from whichone.experiments.tables import Table, spread, success, write_text
+
+_STAGES = ("SL", "RL")
+_INTERVALS = "± is half the 95% interval of one run, and sd the spread over seeds."
+_EXAMPLES = 3
+
+
+def _main_rows(study: Study) -> dict[str, list[Run]]:
+    models = [model for model in MAIN if model in study.models]
+    return {f"{model} {stage}": study.runs(model, stage) for model in models for stage in _STAGES}
+
+
+def _success_table(study: Study, setting: str) -> Table:
+    rows = [
+        [name, str(limit)]
+        + [success([study.scores(run, setting, m).metrics[index] for run in runs]) for m in METHODS]
+        for name, runs in _main_rows(study).items()
+        for index, limit in enumerate(LIMITS)
+    ]
+    games, beam_games = (len(study.games(setting, method)) for method in ("greedy", "beam"))
+    return Table(
+        setting.lower().replace(" ", "-"),
+        f"Protocol track: {setting}",
+        f"Success on {games:,} games; beam search, of width 20, on {beam_games:,}. {_INTERVALS}",
+        ["Model", "Questions", "Sampling", "Greedy", "Beam"],
+        rows,
+    )
+
+
+def _dialogue_table(study: Study) -> Table:
+    digits = {"repeated": 1, "repeated_meaning": 1, "well_formed": 1, "lexical_diversity": 4}
+    digits |= {"tokens": 0, "question_diversity": 2, "strategy": 1}
+    rows = [
+        [name]
+        + [
+            spread([getattr(study.scores(run).metrics[-1], field) for run in runs], places)
+            for field, places in digits.items()
+        ]
+        for name, runs in _main_rows(study).items()
+    ]
+    header = ["Model", *(field.replace("_", " ").capitalize() for field in digits)]
+    return Table("dialogues", "The dialogues", "New Game, greedy, 8 questions.", header, rows)
+
+
+def _types_table(study: Study) -> Table:
+    shares = {
+        n: study.scores(runs[0]).metrics[-1].question_types for n, runs in _main_rows(study).items()
+    }
+    used = [kind for kind in TYPES if any(own[kind] for own in shares.values())]
+    rows = [[name, *(f"{own[kind]:.1f}" for kind in used)] for name, own in shares.items()]
+    note = "The share of questions. New Game, greedy, 8 questions, first seed."
+    return Table("question-types", "Question types", note, ["Model", *used], rows)
+
+
+def _lead(study: Study, first: Run, second: Run) -> str:
+    test = study.paired(first, second)
+    return f"{test.difference:+.1f} ({test.interval[0]:+.1f} to {test.interval[1]:+.1f}; p {test.p_value:.1g})"
+
+
+def _ablation_table(study: Study) -> Table:
+    rows = []
+    for model in sorted(study.models[1:], key=lambda name: name.startswith("ocvd")):
+        learned, full = Run(model, 0, "RL"), Run(model.split("-")[0], 0, "RL")
+        rates = [success([study.scores(Run(model, 0, stage)).metrics[0]]) for stage in _STAGES]
+        rows.append([model, *rates, _lead(study, learned, full) if learned != full else ""])
+    note = "New Game, greedy, 5 questions, first seed. The paired test does not allow for the spread over seeds."
+    if not (study.corpus.store and study.corpus.store.feature_size):
+        note += (
+            " These regions have no visual features, so a label embedding stands in. Every model "
+            "therefore sees the categories, which weakens OCVD's category ablations."
+        )
+    return Table(
+        "ablations", "Ablations", note, ["Model", "SL", "RL", "RL against the full model"], rows
+    )
+
+
+def _transfer_table(study: Study) -> Table:
+    rows = []
+    for name, runs in _main_rows(study).items():
+        arena, before = [study.in_the_arena(run) for run in runs], runs[0]._replace(stage="SL")
+        gain = _lead(study, runs[0], before) if runs[0] != before else ""
+        rows.append([name, gain, success(arena), spread([m.well_formed for m in arena])])
+    return Table(
+        "change-of-partner",
+        "RL's gain, and a change of partner",
+        "New Game, greedy, 5 questions. The gain is paired, for the first seed. In the Arena the "
+        "scripted answerer replaces the Oracle; the Guesser stays. That answerer knows only the "
+        "scripted language, so the Arena says little of models trained on people's games.",
+        ["Model", "Protocol gain over SL", "Arena success", "Well-formed"],
+        rows,
+    )
+
+
+def _tracking_table(study: Study) -> Table:
+    rows = []
+    for name, runs in _main_rows(study).items():
+        seen = [tracking for run in runs if (tracking := study.scores(run).tracking)]
+        if runs[0].model != "baseline":
+            ratios = [t.end / t.start for t in seen], [t.shuffled / t.start for t in seen]
+            rows.append([name, *(spread(ratio, 2) for ratio in ratios)])
+    return Table(
+        "tracking",
+        "Does the belief track the target?",
+        "The mean belief in the target's regions after 5 questions, over that at the start, on up "
+        "to 3,000 test games.",
+        ["Model", "True answers", "Shuffled answers"],
+        rows,
+    )
+
+
+def _partner_tables(study: Study) -> list[Table]:
+    accuracy = study.oracle_accuracy().items()
+    oracle = [
+        [kind, f"{count:,}", f"{percent(right, count):.1f}"] for kind, (right, count) in accuracy
+    ]
+    guessers = [["recorded", "", *(success([study.guesser_accuracy(name)]) for name in GUESSERS)]]
+    for name, runs in _main_rows(study).items():
+        for index, limit in enumerate(LIMITS if name.endswith("RL") else ()):
+            scores = [study.scores(run).by_guesser for run in runs]
+            guessers.append(
+                [name, str(limit), *(success([s[g][index] for s in scores]) for g in GUESSERS)]
+            )
+    return [
+        Table(
+            "oracle",
+            "The Oracle",
+            "Agreement with the recorded answers of the test games that were won.",
+            ["Question type", "Questions", "Accuracy"],
+            oracle,
+        ),
+        Table(
+            "guessers",
+            "The guessers",
+            "Success on the recorded dialogues of the test games that were won, and on greedy New "
+            "Game dialogues. GST's self-play was with the first seed of vdst RL.",
+            ["Dialogues", "Questions", "Guesser", "GST", "GST after self-play"],
+            guessers,
+        ),
+    ]
+
+
+def _examples(study: Study, photos: Path | None) -> list[str]:
+    """Dialogues, and the papers' two figures, for the first test games that have a photograph."""
+    games = sorted(study.test, key=lambda game: figures.photo_of(game.scene, photos) is None)
+    games = [game for game in games if 4 <= len(game.scene.objects) <= 8][:_EXAMPLES] or games[:1]
+    lines = ["## Examples\n"]
+    for model in (model for model in MAIN[1:] if model in study.models):
+        run = Run(model, 0, "RL")
+        for number, game in enumerate(study.play(run, games, LIMITS[0]), 1):
+            assert game.target and game.guess
+            name = f"figures/{model}-{number}.png"
+            view, photo = study.viewer(game.scene), figures.photo_of(game.scene, photos)
+            figures.draw_game(
+                study.workspace.folder / name, study.questioner(run), view, game, photo
+            )
+            said = [f"{model} RL, image {game.scene.id}, target: {game.target.label}"]
+            said += [f"{turn.question} {turn.answer}" for turn in game.turns]
+            said.append(f"guess: {game.guess.label} ({game.status})")
+            # Indented, so that no label or question can be read as Markdown.
+            lines += [*(f"    {' '.join(line.split())}" for line in said), f"\n![]({name})\n"]
+    return lines
+
+
+def write_report(study: Study, photos: Path | None) -> Path:
+    folder, options = study.workspace.folder, study.options
+    tables = [_success_table(study, setting) for setting in reversed(SETTINGS)]
+    tables += [_ablation_table(study), _transfer_table(study), _dialogue_table(study)]
+    tables += [_types_table(study), _tracking_table(study), *_partner_tables(study)]
+    tables += [published.SUCCESS, published.ABLATIONS]
+    for table in tables:
+        table.save(folder / "tables")
+    curves = {name: study.trained(runs[0]) for name, runs in _main_rows(study).items()}
+    figures.draw_curves(folder / "figures/learning-curves.png", curves)
+
+    origin = (
+        "**These games are scripted, so no figure below is one on the official data.**"
+        if study.workspace.scenes
+        else "Measured on the games that were given. The figures compare with the published ones "
+        "only if those are the official games, with a detector's features."
+    )
+    regions = "a detector's" if options.regions else "the annotated boxes, with a detector's faults"
+    about = (
+        f"Preset: {options.preset}. Regions: {regions}. {len(study.corpus.train):,} training games."
+    )
+    if options.successful_only:
+        about += " Only test games that were recorded as won are played, as in OCVD's paper."
+    if options.changes:
+        about += f" Changed settings: `{' '.join(options.changes)}`."
+    parts = [f"# The papers' tables\n\n{origin} {about} All rates are percentages.\n"]
+    parts += [table.markdown() for table in tables]
+    parts += ["## Learning curves\n\n![](figures/learning-curves.png)\n", *_examples(study, photos)]
+    write_text(folder / "report.md", "\n".join(parts))
+    return folder / "report.md"

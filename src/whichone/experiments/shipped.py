@@ -1,0 +1,158 @@
+"""The recipe for the weights that ship, and the Arena's table of all agents."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import structs
+
+from whichone.data.games import read_games, write_games
+from whichone.evaluation.metrics import Metrics, measure
+from whichone.evaluation.tracking import Tracking, measure_tracking
+from whichone.evaluation.tracks import ARENA_NOISE, arena, play_games
+from whichone.evaluation.viewers import Candidates
+from whichone.experiments.workspace import Workspace
+from whichone.game import Game
+from whichone.language.phrasing import Reader
+from whichone.models.folder import copy_model, load_model
+from whichone.models.questioner import QuestionGenerator
+from whichone.play.agents import GUESSER_FOLDER, ORACLE_FOLDER, load_agent, load_guesser
+from whichone.play.loop import Questions
+from whichone.play.roles import Agent
+from whichone.players.neural import NeuralQuestioner
+from whichone.players.scripted import ScriptedAnswerer, ScriptedGuesser
+from whichone.players.tutor import Tutor
+from whichone.training.corpus import Corpus, file_fingerprint
+from whichone.training.job import Job, train
+from whichone.training.presets import overridden, recipe_for
+
+AGENTS = ("vdst", "ocvd", "ocvd-plus")
+_TEACHERS_GAMES = {"tutor": 108_000, "planner": 60_000}
+_LIMITS: tuple[Questions, ...] = (5, 8, "auto")
+
+
+class Shop:
+    """Each method trains one model if need be, and gives its folder."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._taught: dict[str, Corpus] = {}
+
+    @cached_property
+    def crowd(self) -> Corpus:
+        return Corpus.read(self.workspace.games["train"].parent)
+
+    def taught_by(self, teacher: str) -> Corpus:
+        """The crowd's scenes and targets, with the teacher's dialogues and the Arena's noise."""
+        if teacher not in self._taught:
+            train = self._lessons(teacher, "train", self.crowd.train[: _TEACHERS_GAMES[teacher]])
+            valid = self._lessons(teacher, "valid", self.crowd.valid[:3000])
+            fingerprint = file_fingerprint(train, valid)
+            self._taught[teacher] = Corpus(
+                teacher, fingerprint, read_games(train), read_games(valid)
+            )
+        return self._taught[teacher]
+
+    def _lessons(self, teacher: str, split: str, games: Sequence[Game]) -> Path:
+        path = self.workspace.folder / teacher / f"{split}.jsonl.gz"
+
+        def write() -> None:
+            reader = Reader.of_games(games)
+            answerer = ScriptedAnswerer(reader, ARENA_NOISE, seed=1)
+            if teacher == "planner":
+                played = play_games(load_agent(teacher), answerer, games, "auto")
+            else:
+                played = play_games(
+                    Agent(teacher, Tutor(), ScriptedGuesser(reader)), answerer, games, 8
+                )
+            # A good teacher's lost games were lost to noise, which the pupil must also learn to bear.
+            won = (structs.replace(game, status="success", guess=None) for game in played)
+            write_games(won, path, overwrite=True)
+
+        return self.workspace.file_stage(path, [self.workspace.games[split], len(games)], write)
+
+    def _train(
+        self, folder: str, model: str, corpus: Corpus, changes: Sequence[str], **roles: Path
+    ) -> Path:
+        self_play = "start" in roles
+        recipe = overridden(recipe_for(model, "small", self_play, scripted=True), None, changes)
+        job = Job(self.workspace.model(folder), recipe, "arena", self_play=self_play, **roles)
+        train(job, corpus, overwrite=True)
+        return job.out
+
+    @cached_property
+    def listener(self) -> Path:
+        """The guesser that every agent's own starts from. It has heard all three speakers."""
+        parts = [self.crowd, self.taught_by("tutor"), self.taught_by("planner")]
+        mixed = Corpus(
+            "crowd, tutor and planner",
+            "+".join(part.fingerprint for part in parts),
+            [*parts[0].train[:50_000], *parts[1].train[:20_000], *parts[2].train],
+            [game for part in parts for game in part.valid[:1000]],
+        )
+        return self._train(
+            "listener", "gst-plus", mixed, ["model.width=128", "training.epochs=1.5"]
+        )
+
+    def supervised(self, name: str) -> Path:
+        teacher = "planner" if name == "ocvd-plus" else "tutor"
+        # Without the tracking loss, VDST asks as well but its belief hardly follows the answers.
+        changes = ["training.epochs=3", "training.tracking=0.2"]
+        return self._train(f"{name}-sl", name, self.taught_by(teacher), changes)
+
+    def questioner(self, name: str) -> Path:
+        start = self.supervised(name)
+        if name == "ocvd-plus":
+            return start
+        changes = ["training.epochs=1", 'training.questions=[8,8,8,"auto"]']
+        corpus = self.taught_by("tutor")
+        return self._train(f"{name}-rl", name, corpus, changes, start=start, guesser=self.listener)
+
+    def guesser(self, name: str) -> Path:
+        roles = {"start": self.listener, "questioner": self.questioner(name)}
+        changes = ["training.steps=300", "training.checks=1"]
+        return self._train(f"{name}-guesser", "gst-plus", self.taught_by("tutor"), changes, **roles)
+
+    def agent(self, name: str) -> Path:
+        folder = self.workspace.folder / "weights" / name
+        copy_model(self.questioner(name), folder)
+        copy_model(self.guesser(name), folder / GUESSER_FOLDER)
+        return folder
+
+    def on_crowd(self, folder: str, model: str, *changes: str) -> Path:
+        """With the small preset, on the scripted crowd's games."""
+        return self._train(folder, model, self.crowd, changes)
+
+    def protocol_partners(self) -> None:
+        """The same Oracle and Guesser as `reproduce` trains."""
+        for name in (ORACLE_FOLDER, GUESSER_FOLDER):
+            copy_model(self.on_crowd(name, name), self.workspace.folder / "weights/protocol" / name)
+
+    @cached_property
+    def test(self) -> list[Game]:
+        return read_games(self.workspace.games["test"])
+
+    def in_arena(
+        self, questioner: Path, guesser: Path, limit: Questions, count: int | None = None
+    ) -> Metrics:
+        games = self.test[:count]
+
+        def work() -> Metrics:
+            player = NeuralQuestioner(load_model(questioner, QuestionGenerator))
+            return measure(arena(Agent("", player, load_guesser(guesser)), games, limit))
+
+        name = f"{questioner.name}-with-{guesser.name}-{limit}-{len(games)}"
+        return self.workspace.stage(
+            name, [questioner, guesser, self.workspace.games["test"]], Metrics, work
+        )
+
+    def tracking(self, name: str) -> Tracking:
+        folder = self.agent(name)
+
+        def work() -> Tracking:
+            played = arena(load_agent(folder), self.test, 5)
+            return measure_tracking(load_model(folder, QuestionGenerator), played, Candidates())
+
+        return self.workspace.stage(
+            f"{name}-tracking", [folder, self.workspace.games["test"]], Tracking, work
+        )

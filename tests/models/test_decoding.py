@@ -1,0 +1,118 @@
+from dataclasses import replace
+from itertools import product
+from random import Random
+
+import pytest
+import torch
+import toys
+
+from whichone.data.vocabulary import END, STOP
+from whichone.game import Answer, Turn
+from whichone.models.decoding import Decoding, Grammar
+from whichone.play.loop import Table
+from whichone.players.neural import Forcing, NeuralQuestioner
+
+NAMES = ["vdst", "ocvd", "ocvd-random-category", "baseline", "ocvd-plus"]
+
+
+def play(player, dialogues, rounds=3):
+    """Each game's answers depend on that game alone."""
+    table = Table(player, [replace(d, turns=(), limit=rounds, memory=None) for d in dialogues])
+    while table.questions:
+        games = [table.dialogues[place] for place in table.questions]
+        table.hear([Random(7 * d.view.scene.id + len(d.turns)).choice(list(Answer)) for d in games])
+    return table.dialogues
+
+
+def log_chances(model, dialogues, max_tokens=12):
+    """By teacher forcing: the log-probabilities at each word, the words, and the reading."""
+    _, talk, reading = Forcing(model).read(dialogues)
+    grammar = Grammar(len(model.vocabulary.words), max_tokens, torch.device("cpu"))
+    logits = grammar.allow(
+        model.decoder.logits(reading.outputs), reading.position, torch.tensor(False)
+    )
+    return logits.log_softmax(1), talk.words[reading.game, reading.round, reading.position], reading
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_step_by_step_decoding_equals_teacher_forcing(name):
+    model = toys.model(name)
+    played = play(NeuralQuestioner(model, bfloat16=False), toys.dialogues(8))
+    chances, words, _ = log_chances(model, played)
+    assert torch.equal(chances.argmax(1), words)
+    assert len({dialogue.turns for dialogue in played}) > 2
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("method", ["greedy", "beam"])
+def test_questions_do_not_depend_on_batch_mates(name, method):
+    player = NeuralQuestioner(toys.model(name), Decoding(method, 3), bfloat16=False)
+    dialogues = toys.dialogues(5)
+    assert [d.turns for d in play(player, dialogues)] == [
+        play(player, [d])[0].turns for d in dialogues
+    ]
+
+
+@pytest.mark.parametrize("name", ["vdst", "ocvd"])
+def test_a_game_picked_up_midway_goes_on_the_same(name):
+    player = NeuralQuestioner(toys.model(name), bfloat16=False)
+    played = play(player, toys.dialogues(6))
+    cut = [replace(d, turns=d.turns[: i % 3], memory=None) for i, d in enumerate(played)]
+    assert player.ask(cut) == [d.turns[i % 3].question for i, d in enumerate(played)]
+
+
+def test_a_beam_of_one_is_greedy():
+    model, dialogues = toys.model("ocvd"), toys.dialogues(10)
+    greedy, beam = (
+        [d.turns for d in play(NeuralQuestioner(model, Decoding(method, 1), False), dialogues)]
+        for method in ("greedy", "beam")
+    )
+    assert greedy == beam
+
+
+def every_question(words, longest):
+    sequences = (s for n in range(1, longest + 1) for s in product(words, repeat=n))
+    return [" ".join(sequence) + "?" for sequence in sequences]
+
+
+def scores_of(model, dialogue, questions, max_tokens):
+    """The log-probability and length of each question, if it came next."""
+    options = [replace(dialogue.after(Turn(q, Answer.NO)), memory=None) for q in questions]
+    chances, words, reading = log_chances(model, options, max_tokens)
+    last = reading.round == len(dialogue.turns)
+    each = chances.gather(1, words[:, None])[last, 0]
+    return torch.zeros(len(options)).index_add(0, reading.game[last], each), reading.game[
+        last
+    ].bincount()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_wide_beam_is_exhaustive_search(seed):
+    words = ["a", "cat", "is"]
+    model, questions = toys.model("vdst", words=words, seed=seed), every_question(words, 3)
+    player = NeuralQuestioner(model, Decoding("beam", 60, max_tokens=4), bfloat16=False)
+    for dialogue in play(player, toys.dialogues(3, seed=seed), rounds=2):
+        for index, turn in enumerate(dialogue.turns):
+            before = replace(dialogue, turns=dialogue.turns[:index])
+            total, length = scores_of(model, before, questions, 4)
+            assert turn.question == questions[(total / length).argmax()]
+
+
+def test_sampling_draws_each_question_at_its_probability():
+    words = ["a", "cat"]
+    model, questions = toys.model("vdst", words=words), every_question(words, 2)
+    (dialogue,) = toys.dialogues(1, rounds=0)
+    player = NeuralQuestioner(model, Decoding("sampling", max_tokens=3), bfloat16=False)
+    drawn = player.ask([replace(dialogue) for _ in range(4000)])
+    expected = scores_of(model, dialogue, questions, 3)[0].exp().tolist()
+    assert [drawn.count(q) / 4000 for q in questions] == pytest.approx(expected, abs=0.025)
+
+
+def test_it_stops_only_where_it_may_and_never_before_the_first_question():
+    model = toys.model("vdst")
+    model.decoder.logits.bias.data[[STOP, END]] = torch.tensor([99.0, 50.0])
+    player, (dialogue,) = NeuralQuestioner(model), toys.dialogues(1)
+    free = replace(dialogue, may_stop=True)
+    fixed, stopped, first = player.ask([dialogue, free, replace(free, turns=())])
+    assert stopped is None
+    assert len(fixed.split()) == len(first.split()) == 1

@@ -1,0 +1,170 @@
+"""The fast forms against the papers' equations, written plainly for one game at a time."""
+
+from collections import Counter
+
+import pytest
+import torch
+import toys
+from torch import nn
+from torch.nn import functional as F
+
+from whichone.data.vocabulary import ANSWER_TOKENS, START
+from whichone.game import Answer, Box, Object, Scene, View
+from whichone.models.guide import pointed_categories, random_categories
+from whichone.models.inputs import encode_things, geometry
+from whichone.players.neural import Forcing
+from whichone.players.partners import NeuralGuesser
+
+YES, NO, NA = Answer
+
+
+def spatial(box, width, height):
+    x, y, w, h = box
+    return [
+        *(2 * x / width - 1, 1 - 2 * (y + h) / height, 2 * (x + w) / width - 1, 1 - 2 * y / height),
+        *((2 * x + w) / width - 1, 1 - (2 * y + h) / height, 2 * w / width, 2 * h / height),
+    ]
+
+
+def plain_questioner(model, dialogue, name):
+    """Word logits and final belief, by VDST eqs. 2 to 7 and OCVD eqs. 1 to 12."""
+    scene, decoder, d = dialogue.view.scene, model.decoder, model.config.width
+    labels = [thing.label for thing in scene.objects]
+    m, ids = len(labels), torch.tensor([model.vocabulary.label_id(label) for label in labels])
+    p = torch.tensor([spatial(t.box, scene.width, scene.height) for t in scene.objects])
+    encode = model.encode
+    f = torch.tensor(dialogue.view.features) if model.config.features else encode.label(ids)
+    if name.startswith("ocvd"):
+        first = (
+            encode.feature_norm(encode.feature(f)) + encode.position_norm(encode.position(p))
+        ) / 2
+    else:
+        weight = torch.cat([encode.feature.weight, encode.position.weight], 1)
+        first = F.silu(torch.cat([f, p], 1) @ weight.T + encode.feature.bias + encode.position.bias)
+
+    cell = nn.LSTMCell(1, model.config.hidden)
+    weights = {
+        "weight_ih": torch.cat([decoder.from_context.weight, decoder.from_word.weight], 1),
+        "weight_hh": decoder.from_memory.weight,
+        "bias_ih": decoder.from_context.bias,
+        "bias_hh": torch.zeros_like(decoder.from_context.bias),
+    }
+    ranked, index, nofind = [label for label, _ in Counter(labels).most_common()], 0, True
+    pi, state, word, logits = torch.full((m,), 1 / m), None, START, []
+    for turn in dialogue.turns:
+        scale, extra = pi, []
+        if name in ("baseline", "vdst-no-state"):
+            scale = torch.ones(m)
+        elif name in ("ocvd", "ocvd-no-similarity"):
+            extra = [model.category.weight[model.vocabulary.label_id(ranked[index])]]
+            score = (first @ extra[0] / d**0.5).softmax(0)
+            scale = ((pi + score) / 2 if name == "ocvd" else pi).softmax(0)
+        o = scale[:, None] * first
+        if name in ("baseline", "vdst-no-osda"):
+            v = o.mean(0)
+        else:
+            differences = torch.stack([torch.cat([a * (a - b) for b in o]) for a in o])  # m x md
+            w = model.attend.weight[:m].permute(0, 2, 1).reshape(m * d, -1)
+            v = model.attend.merge(((differences @ w / d**0.5).softmax(0).T @ o).flatten())
+        for following in model.vocabulary.encode(turn.question):
+            inputs = torch.cat([v, *extra, decoder.embed.weight[word]])
+            state = torch.func.functional_call(cell, weights, (inputs, state))
+            logits.append(decoder.logits(state[0]))
+            word = following
+        word = ANSWER_TOKENS[turn.answer]
+        if name not in ("baseline", "vdst-no-state"):
+            h = torch.cat([state[0], decoder.embed.weight[word]])
+            match = model.match.region(o).tanh() * model.match.turn(h).tanh()
+            pi = pi * (model.match.score(match)[:, 0] / d**0.5).softmax(0) + 1e-5
+            pi = pi / pi.sum()
+        nofind = nofind and turn.answer is not YES
+        index = min(index + nofind, len(ranked) - 1)
+    return torch.stack(logits), pi
+
+
+@pytest.mark.parametrize("features", [0, 5])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "vdst",
+        "ocvd",
+        "baseline",
+        "vdst-no-state",
+        "vdst-no-osda",
+        "ocvd-no-similarity",
+        "ocvd-no-category",
+    ],
+)
+def test_forward_pass_and_gradients_equal_the_plain_equations(name, features):
+    model, dialogues = toys.model(name, features), toys.dialogues(5, features)
+    _, _, reading = Forcing(model).read(dialogues)
+    logits = model.decoder.logits(reading.outputs)
+    fast_loss = plain_loss = 0
+    for game, dialogue in enumerate(dialogues):
+        plain_logits, plain_belief = plain_questioner(model, dialogue, name)
+        own = reading.game == game
+        fast_logits = logits[own][(reading.round[own] * 12 + reading.position[own]).argsort()]
+        fast_belief = reading.beliefs[game, -1, : len(plain_belief)]
+        torch.testing.assert_close(fast_logits, plain_logits, atol=1e-4, rtol=1e-4)
+        torch.testing.assert_close(fast_belief, plain_belief, atol=1e-5, rtol=1e-4)
+        fast_loss += fast_logits.logsumexp(1).sum() + fast_belief[0].log()
+        plain_loss += plain_logits.logsumexp(1).sum() + plain_belief[0].log()
+    # The unknown label's row is never looked up here, so it has no gradient on either side.
+    parameters = list(model.parameters())
+    fast, plain = (torch.autograd.grad(loss, parameters) for loss in (fast_loss, plain_loss))
+    for ours, theirs in zip(fast, plain, strict=True):
+        assert theirs.abs().max() > 0
+        torch.testing.assert_close(ours, theirs, atol=2e-4 * (1 + theirs.abs().max()), rtol=0)
+
+
+@pytest.mark.parametrize("name", ["guesser", "gst", "gst-plus"])
+def test_a_guess_does_not_depend_on_padding_or_batch_mates(name):
+    guesser = NeuralGuesser(toys.model(name))
+    dialogues = toys.dialogues(6) + toys.dialogues(1, rounds=0)
+    for dialogue, together in zip(dialogues, guesser.believe(dialogues), strict=True):
+        assert together == pytest.approx(guesser.believe([dialogue])[0], abs=1e-5)
+        assert sum(together) == pytest.approx(1)
+
+
+def test_the_guesser_reads_the_dialogue_as_one_stream():
+    model, (dialogue,) = toys.model("guesser"), toys.dialogues(1, rounds=3)
+    tokens = [START]
+    for turn in dialogue.turns:
+        tokens += [*model.vocabulary.encode(turn.question), ANSWER_TOKENS[turn.answer]]
+    summary = model.lstm(model.embed(torch.tensor(tokens)))[0][-1]
+    things = encode_things([dialogue.view], model.vocabulary, torch.device("cpu"))
+    candidates = model.candidate(torch.cat([model.category(things.labels), things.spatial], -1))
+    expected = (candidates[0] @ summary).softmax(0).tolist()
+    assert NeuralGuesser(model).believe([dialogue])[0] == pytest.approx(expected, abs=1e-5)
+
+
+def test_spatial_vector_and_order_of_hand_worked_boxes():
+    boxes = [("cup", 0, 0, 50, 25), ("cup", 60, 60, 10, 10), ("dog", 0, 90, 5, 5)]
+    view = View(Scene(100, 100, tuple(Object(i, b[0], Box(*b[1:])) for i, b in enumerate(boxes))))
+    things = encode_things([view], toys.model("vdst").vocabulary, torch.device("cpu"))
+    assert things.spatial[0, 0].tolist() == [-1, 0.5, 0, 1, -0.5, 0.75, 1, 0.5]
+    # From the left, the bottom and the smallest, then the reverse.
+    places = geometry(things, layout=True)[0, :, -18:].view(3, 6, 3).argmax(2)
+    assert places.tolist() == [[0, 1, 1, 1, 0, 0], [1, 0, 0, 0, 1, 1], [0] * 6]
+
+
+@pytest.mark.parametrize(
+    ("answers", "expected"),
+    [
+        ([], "cup"),
+        ([NO, NO], "cup dog cat"),
+        ([NA, YES, NO, NO], "cup dog dog dog dog"),
+        ([YES, NO], "cup cup cup"),
+        ([NO, NO, NO, NO, YES], "cup dog cat cat cat cat"),
+    ],
+)
+def test_the_category_pointer_on_hand_worked_dialogues(answers, expected):
+    # The dog and the cat tie, and the dog is the earlier region.
+    labels = ["dog", "cup", "cat", "cup", "cat", "dog", "cup"]
+    assert pointed_categories(labels, answers) == expected.split()
+
+
+def test_the_random_category_is_drawn_anew_each_round_and_evenly():
+    draws = [random_categories(["a", "b", "b", "c"], [NO, YES], str(seed)) for seed in range(900)]
+    assert all(800 < count < 1000 for count in Counter(c for d in draws for c in d).values())
+    assert 230 < sum(first == second for first, second, _ in draws) < 370

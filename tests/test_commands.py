@@ -1,0 +1,182 @@
+"""Whole jobs through the command line, on small inputs."""
+
+import json
+import subprocess
+import sys
+from random import Random
+
+import pytest
+import toys
+from msgspec.structs import replace
+from typer.testing import CliRunner
+
+import whichone
+from whichone.cli.main import app
+from whichone.data.regions import RegionStore
+from whichone.errors import InputError
+from whichone.evaluation.tracks import draw_games, simulate
+
+BRIEF = ["--set=training.steps=3", "--set=training.checks=1", "--set=training.batch=16"]
+
+
+def run(*arguments, typed=None):
+    result = CliRunner().invoke(app, list(map(str, arguments)), typed, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def measured(*arguments):
+    return json.loads(run(*arguments, "--json").stdout)
+
+
+@pytest.fixture(scope="module")
+def scenes(tmp_path_factory):
+    folder, random = tmp_path_factory.mktemp("scenes"), Random(0)
+    for number, split in enumerate(["train", "valid", "test"]):
+        own = [toys.scene(random, id=100 * number + i) for i in range(40)]
+        toys.coco_file(folder / f"{split}.json", own)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def games(scenes, tmp_path_factory):
+    path = tmp_path_factory.mktemp("games") / "games.jsonl.gz"
+    run("simulate", scenes / "test.json", "--out", path, "--games", 300)
+    return path
+
+
+def test_simulate_is_seeded_and_does_not_overwrite(scenes, games, tmp_path):
+    run("simulate", scenes / "test.json", "--out", tmp_path / games.name, "--games", 300)
+    assert (tmp_path / games.name).read_bytes() == games.read_bytes()
+    with pytest.raises(InputError, match="already exists"):
+        run("simulate", scenes / "test.json", "--out", games, "--every-object")
+
+
+@pytest.mark.parametrize("agent", ["planner", "vdst", "ocvd", "ocvd-plus"])
+def test_shipped_agents_play_well_and_their_saved_games_read_back(games, tmp_path, agent):
+    result = measured("eval", games, "--agent", agent, "--save", tmp_path / "out.jsonl")
+    assert result["success"] > 55 and result["well_formed"] > 97
+    assert (result["games"], result["decoding"], result["question_limit"]) == (300, "greedy", 5)
+    again = measured("analyze", tmp_path / "out.jsonl")
+    assert all(again[name] == result[name] for name in again if name != "source")
+    saved = whichone.read_games(tmp_path / "out.jsonl")
+    assert [game.id for game in saved] == [game.id for game in whichone.read_games(games)]
+    assert all((game.guess == game.target) == (game.status == "success") for game in saved)
+
+
+def test_the_protocol_track_every_decoding_and_a_paired_test(games, tmp_path):
+    for decoding in ("greedy", "sampling", "beam"):
+        options = ["--agent=ocvd", "--track=protocol", f"--decoding={decoding}", "--first=60"]
+        result = measured("eval", games, *options, "--save", tmp_path / f"{decoding}.jsonl")
+        assert result["success"] > 30 and result["oracle"] == "shipped"
+    both = [tmp_path / "greedy.jsonl", tmp_path / "sampling.jsonl"]
+    rates = [measured("analyze", path)["success"] for path in both]
+    assert measured("analyze", *both)["paired"]["difference"] == pytest.approx(
+        rates[0] - rates[1], abs=0.01
+    )
+    assert "won only here" in run("analyze", *both).stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--agent=nobody"], "no agent 'nobody'"),
+        (["--track=photo"], "takes --photos"),
+        (["--track=protocol", "--answer-noise=0.2"], "--answer-noise is for"),
+        (["--questions=0"], "auto or 1 to"),
+    ],
+)
+def test_eval_explains_bad_options(games, options, message):
+    with pytest.raises(InputError, match=message):
+        run("eval", games, *options)
+
+
+def test_a_domain_of_ones_own_goes_from_coco_to_a_game(tmp_path):
+    random, labels = Random(1), ["Hex_Bolt", "washer", "wing nut"]
+    coco = toys.coco_file(
+        tmp_path / "parts.json", [toys.scene(random, None, labels, i) for i in range(30)]
+    )
+    run("simulate", coco, "--out", tmp_path / "games.jsonl", "--games", 400)
+    run(
+        "train",
+        "ocvd",
+        tmp_path / "games.jsonl",
+        "--out",
+        tmp_path / "agent",
+        "--set=training.steps=40",
+    )
+    (tmp_path / "bench.csv").write_text(
+        "id,label,x,y,width,height\nA,washer,10,10,20,20\nB,washer,90,10,20,20\nC,wing nut,50,60,30,30\n"
+    )
+    options = ["--objects", tmp_path / "bench.csv", "--agent", tmp_path / "agent", "--questions=2"]
+    assert "washer?" in run("play", *options, typed="yes\nno\n").stdout
+
+
+@pytest.mark.parametrize("model", ["vdst", "ocvd-plus"])
+def test_human_games_in_either_schema_train_the_same_model(real_data, tmp_path, model):
+    for name in ("original", "original_keyed"):
+        run("train", model, real_data / f"human/{name}.jsonl", "--out", tmp_path / name, *BRIEF)
+    first, second = (tmp_path / n / "model.safetensors" for n in ("original", "original_keyed"))
+    assert first.read_bytes() == second.read_bytes()
+    result = measured("eval", real_data / "human/rebuilt.jsonl", "--agent", tmp_path / "original")
+    assert result["games"] == 34
+
+
+@pytest.mark.parametrize("model", ["vdst", "ocvd"])
+def test_the_papers_path_on_real_features(real_data, tmp_path, model):
+    run("features", "import", real_data / "features/lxmert_obj36.tsv", "--out", tmp_path / "store")
+    store = RegionStore(tmp_path / "store")
+    seen = [store.view(image).scene for image in store.image_ids]
+    scenes = [replace(scene, objects=scene.objects[:6]) for scene in seen]
+    whichone.write_games(simulate(draw_games(scenes, 100)), tmp_path / "games.jsonl")
+    common = [tmp_path / "games.jsonl", "--regions", tmp_path / "store"]
+    run("train", model, *common, "--out", tmp_path / "sl", *BRIEF)
+    run(
+        "train",
+        model,
+        *common,
+        "--out",
+        tmp_path / "rl",
+        "--self-play",
+        "--from",
+        tmp_path / "sl",
+        *BRIEF,
+    )
+    result = measured("eval", *common, "--agent", tmp_path / "rl")
+    assert (result["track"], result["games"], result["mean_questions"]) == ("protocol", 100, 5)
+    with pytest.raises(InputError, match="reads 2048 detector features"):
+        run("eval", tmp_path / "games.jsonl", "--agent", tmp_path / "rl")
+
+
+def test_reproduce_writes_a_report_and_redoes_only_what_changed(scenes, tmp_path):
+    arguments = ["reproduce", scenes, "--out", tmp_path, "--quick", *BRIEF, "--set=model.width=8"]
+    first = run(*arguments)
+    report = (tmp_path / "report.md").read_text("utf-8")
+    assert "These games are scripted" in report and "not measured here" in report
+    assert "Expect about" in first.stderr
+    assert len((tmp_path / "tables/new-game.csv").read_text("utf-8").splitlines()) == 13
+    assert (tmp_path / "tables/ablations.tex").exists() and (
+        tmp_path / "figures/ocvd-1.png"
+    ).exists()
+
+    assert "step" not in run(*arguments).stderr
+    assert (tmp_path / "report.md").read_text("utf-8") == report
+    changed = run(*arguments, "--only=vdst-no-osda", "--set=training.learning_rate=0.001").stderr
+    assert "vdst-no-osda-rl-0: step" in changed and "vdst-no-osda-rl-0-new-game" in changed
+    assert "games-train" not in changed
+
+
+def test_reproduce_leaves_a_folder_of_other_work_alone(scenes, tmp_path):
+    (tmp_path / "report.md").write_text("mine")
+    with pytest.raises(InputError, match="holds other files"):
+        run("reproduce", scenes, "--out", tmp_path)
+
+
+def test_help_and_analyze_do_without_torch(games):
+    program = (
+        "import sys; from whichone.cli.main import app;"
+        f"app(['--help'], standalone_mode=False); app(['analyze', {str(games)!r}], standalone_mode=False);"
+        "sys.exit('torch' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.returncode == 0 and "success" in done.stdout
