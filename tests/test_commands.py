@@ -106,7 +106,8 @@ def test_a_domain_of_ones_own_goes_from_coco_to_a_game(tmp_path):
         "--set=training.steps=40",
     )
     (tmp_path / "bench.csv").write_text(
-        "id,label,x,y,width,height\nA,washer,10,10,20,20\nB,washer,90,10,20,20\nC,wing nut,50,60,30,30\n"
+        "id,label,x,y,width,height\n"
+        "A,washer,10,10,20,20\nB,washer,90,10,20,20\nC,wing nut,50,60,30,30\n"
     )
     options = ["--objects", tmp_path / "bench.csv", "--agent", tmp_path / "agent", "--questions=2"]
     assert "washer?" in run("play", *options, typed="yes\nno\n").stdout
@@ -175,7 +176,8 @@ def test_reproduce_leaves_a_folder_of_other_work_alone(scenes, tmp_path):
 def test_help_and_analyze_do_without_torch(games):
     program = (
         "import sys; from whichone.cli.main import app;"
-        f"app(['--help'], standalone_mode=False); app(['analyze', {str(games)!r}], standalone_mode=False);"
+        f"app(['--help'], standalone_mode=False);"
+        f"app(['analyze', {str(games)!r}], standalone_mode=False);"
         "sys.exit('torch' in sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

@@ -58,5 +58,5 @@ def test_gain_by_hand():
     asked = ["is it a cat?", "is that the cat?", "cat cat?", "is it a cup?"]
     dialogue = Dialogue(View(game.scene), 4, turns=tuple(Turn(q, Answer.YES) for q in asked))
     half_split = 1 + 0.1 * log2(0.1) + 0.9 * log2(0.9)
-    earned = GainReward(Reader())([game], [dialogue])
+    earned = GainReward(Reader(), repeat_cost=0.5)([game], [dialogue])
     assert earned[0].tolist() == pytest.approx([half_split, -0.5, -1, 0, 0.5], abs=1e-6)

@@ -1,6 +1,5 @@
 """The commands `download`, `check` and `features import`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -87,6 +86,4 @@ def import_features(
 def _show(title: str, lines: list[str]) -> None:
     for line in [title, *(f"  {line}" for line in lines)]:
         # These lines quote the files, whose text must not steer the terminal.
-        text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
-        encoding = sys.stdout.encoding
-        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+        print("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line), flush=True)

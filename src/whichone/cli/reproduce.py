@@ -52,6 +52,6 @@ def rebuild(
     ] = None,
 ) -> None:
     """Train the agents that ship with whichone, and measure them in the Arena."""
-    from whichone.experiments.shipped import rebuild as run
+    from whichone.experiments.rebuild import rebuild as run
 
     print(run(scenes, out, only or ()))

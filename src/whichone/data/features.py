@@ -204,10 +204,10 @@ def _view(
         raise ValueError("it holds NaN or infinity")
     boxes = [Box(x, y, right - x, bottom - y) for x, y, right, bottom in corners.tolist()]
     objects = map(Object, range(count), labels or [""] * count, boxes, [()] * count, confidences)
-    return View(check_scene(Scene(width, height, tuple(objects), _image_id(name))), features)
+    return View(check_scene(Scene(width, height, tuple(objects), image_id(name))), features)
 
 
-def _image_id(name: str) -> Id:
+def image_id(name: str) -> Id:
     """COCO_train2014_000000132417 is image 132417. Other names stay as they are."""
     if not name:
         raise ValueError("it has no image id")

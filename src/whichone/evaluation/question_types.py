@@ -1,5 +1,7 @@
 """What a question is about: by its meaning if it is well-formed, and otherwise by its words."""
 
+from itertools import pairwise
+
 from whichone.data.vocabulary import tokenize
 from whichone.language.colour_names import COLOURS
 from whichone.language.labels import COCO_SUPERCATEGORY, plural
@@ -71,7 +73,7 @@ def _of_meaning(meaning: Meaning, reader: Reader) -> str:
 
 def _of_words(question: str) -> str:
     words = tokenize(question)
-    phrases = {*words, *map(" ".join, zip(words, words[1:], strict=False))}
+    phrases = {*words, *map(" ".join, pairwise(words))}
     return next((name for name, known in _WORDS.items() if known & phrases), "other")
 
 

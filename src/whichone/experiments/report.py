@@ -62,7 +62,9 @@ def _types_table(study: Study) -> Table:
 
 def _lead(study: Study, first: Run, second: Run) -> str:
     test = study.paired(first, second)
-    return f"{test.difference:+.1f} ({test.interval[0]:+.1f} to {test.interval[1]:+.1f}; p {test.p_value:.1g})"
+    low, high = test.interval
+    chance = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.3f}"
+    return f"{test.difference:+.1f} ({low:+.1f} to {high:+.1f}; {chance})"
 
 
 def _ablation_table(study: Study) -> Table:
@@ -71,7 +73,7 @@ def _ablation_table(study: Study) -> Table:
         learned, full = Run(model, 0, "RL"), Run(model.split("-")[0], 0, "RL")
         rates = [success([study.scores(Run(model, 0, stage)).metrics[0]]) for stage in _STAGES]
         rows.append([model, *rates, _lead(study, learned, full) if learned != full else ""])
-    note = "New Game, greedy, 5 questions, first seed. The paired test does not allow for the spread over seeds."
+    note = "New Game, greedy, 5 questions, first seed. The paired test ignores the spread of seeds."
     if not (study.corpus.store and study.corpus.store.feature_size):
         note += (
             " These regions have no visual features, so a label embedding stands in. Every model "

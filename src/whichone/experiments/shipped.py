@@ -1,4 +1,4 @@
-"""The recipe for the weights that ship, and the Arena's table of all agents."""
+"""The recipe for the weights that ship."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,19 +7,13 @@ from pathlib import Path
 from msgspec import structs
 
 from whichone.data.games import read_games, write_games
-from whichone.evaluation.metrics import Metrics, measure
-from whichone.evaluation.tracking import Tracking, measure_tracking
-from whichone.evaluation.tracks import ARENA_NOISE, arena, play_games
-from whichone.evaluation.viewers import Candidates
+from whichone.evaluation.tracks import ARENA_NOISE, play_games
 from whichone.experiments.workspace import Workspace
 from whichone.game import Game
 from whichone.language.phrasing import Reader
-from whichone.models.folder import copy_model, load_model
-from whichone.models.questioner import QuestionGenerator
-from whichone.play.agents import GUESSER_FOLDER, ORACLE_FOLDER, load_agent, load_guesser
-from whichone.play.loop import Questions
+from whichone.models.folder import copy_model
+from whichone.play.agents import GUESSER_FOLDER, ORACLE_FOLDER, load_agent
 from whichone.play.roles import Agent
-from whichone.players.neural import NeuralQuestioner
 from whichone.players.scripted import ScriptedAnswerer, ScriptedGuesser
 from whichone.players.tutor import Tutor
 from whichone.training.corpus import Corpus, file_fingerprint
@@ -28,7 +22,6 @@ from whichone.training.presets import overridden, recipe_for
 
 AGENTS = ("vdst", "ocvd", "ocvd-plus")
 _TEACHERS_GAMES = {"tutor": 108_000, "planner": 60_000}
-_LIMITS: tuple[Questions, ...] = (5, 8, "auto")
 
 
 class Shop:
@@ -65,7 +58,7 @@ class Shop:
                 played = play_games(
                     Agent(teacher, Tutor(), ScriptedGuesser(reader)), answerer, games, 8
                 )
-            # A good teacher's lost games were lost to noise, which the pupil must also learn to bear.
+            # A teacher loses only to noise, which the pupil must learn to bear: all games count.
             won = (structs.replace(game, status="success", guess=None) for game in played)
             write_games(won, path, overwrite=True)
 
@@ -104,7 +97,7 @@ class Shop:
         start = self.supervised(name)
         if name == "ocvd-plus":
             return start
-        changes = ["training.epochs=1", 'training.questions=[8,8,8,"auto"]']
+        changes = ["training.epochs=0.8", "training.sharpen=1", "training.learning_rate=0.003"]
         corpus = self.taught_by("tutor")
         return self._train(f"{name}-rl", name, corpus, changes, start=start, guesser=self.listener)
 
@@ -127,32 +120,3 @@ class Shop:
         """The same Oracle and Guesser as `reproduce` trains."""
         for name in (ORACLE_FOLDER, GUESSER_FOLDER):
             copy_model(self.on_crowd(name, name), self.workspace.folder / "weights/protocol" / name)
-
-    @cached_property
-    def test(self) -> list[Game]:
-        return read_games(self.workspace.games["test"])
-
-    def in_arena(
-        self, questioner: Path, guesser: Path, limit: Questions, count: int | None = None
-    ) -> Metrics:
-        games = self.test[:count]
-
-        def work() -> Metrics:
-            player = NeuralQuestioner(load_model(questioner, QuestionGenerator))
-            return measure(arena(Agent("", player, load_guesser(guesser)), games, limit))
-
-        name = f"{questioner.name}-with-{guesser.name}-{limit}-{len(games)}"
-        return self.workspace.stage(
-            name, [questioner, guesser, self.workspace.games["test"]], Metrics, work
-        )
-
-    def tracking(self, name: str) -> Tracking:
-        folder = self.agent(name)
-
-        def work() -> Tracking:
-            played = arena(load_agent(folder), self.test, 5)
-            return measure_tracking(load_model(folder, QuestionGenerator), played, Candidates())
-
-        return self.workspace.stage(
-            f"{name}-tracking", [folder, self.workspace.games["test"]], Tracking, work
-        )

@@ -36,7 +36,8 @@ from whichone.training.presets import overridden, recipe_for
 
 MAIN = ("baseline", "vdst", "ocvd")
 ABLATIONS = (
-    "vdst-no-state", "vdst-no-osda", "ocvd-no-similarity", "ocvd-random-category", "ocvd-no-category",
+    "vdst-no-state", "vdst-no-osda", "ocvd-no-similarity", "ocvd-random-category",
+    "ocvd-no-category",
 )  # fmt: skip
 METHODS: tuple[Method, ...] = ("sampling", "greedy", "beam")
 SETTINGS = ("New Object", "New Game")
@@ -161,7 +162,7 @@ class Study:
         return player
 
     def scores(self, run: Run, setting: str = "New Game", method: Method = "greedy") -> Scores:
-        """On the Protocol track. A network is not told its limit, so 8 questions begin with the 5."""
+        """On the Protocol track. A network is not told its limit, so one play serves both."""
         games, headline = self.games(setting, method), (setting, method) == ("New Game", "greedy")
         both_guessers = headline and run.model in MAIN and run.stage == "RL"
         guessers = {name: self.partner(name) for name in GUESSERS[: 3 if both_guessers else 1]}

@@ -93,7 +93,7 @@ class Writer:
         width, most = self.decoding.width, self.decoding.max_tokens
         offers = min(width, len(self.table))
         owner = torch.arange(games, device=device)
-        # Slot k of game b is row b * slots + k. There is one slot at first, and up to `width` later.
+        # Slot k of game b is row b * slots + k. A game has one slot at first, then `width`.
         words = prompt.word.new_zeros(games, most)
         word, memory = prompt.word, Memory(*(part.clone() for part in prompt.memory))
         mean = torch.zeros(games, device=device)

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from whichone.errors import InputError
 from whichone.play.roles import Agent
@@ -64,7 +64,7 @@ def load_guesser(folder: Path) -> "NeuralGuesser":
     from whichone.models.guessers import Guesser, TrackingGuesser
     from whichone.players.partners import NeuralGuesser
 
-    model: Guesser | TrackingGuesser = load_model(folder, Guesser, TrackingGuesser)
+    model = cast(Guesser | TrackingGuesser, load_model(folder, Guesser, TrackingGuesser))
     return NeuralGuesser(model.to(best_device()))
 
 

@@ -43,7 +43,7 @@ from whichone.training.loop import Trainer
 from whichone.training.optimizers import boost_weights, boosts_for
 from whichone.training.record import Record, finish_record, open_record
 from whichone.training.reinforce import Environment, ReinforceLesson
-from whichone.training.rewards import GainReward, GuesserReward, Reward
+from whichone.training.rewards import GainReward, Reward, SuccessReward
 from whichone.training.settings import Recipe
 from whichone.training.supervised import GuesserLesson, OracleLesson, QuestionLesson, recorded
 
@@ -147,12 +147,12 @@ def _lesson(job: Job, corpus: Corpus, model: Model) -> Lesson:
             return QuestionLesson(model, train, valid, viewer, settings, reader)
         assert job.guesser is not None
         guesser, answerer = load_guesser(job.guesser), _answerer(job, corpus)
-        reward: Reward = GuesserReward(guesser, corpus.candidates, settings.reward == "progress")
+        reward: Reward = SuccessReward(guesser, corpus.candidates)
         if settings.reward == "gain":
             oracle = answerer if isinstance(answerer, NeuralAnswerer) else None
             asked = {turn.question for game in train for turn in game.turns} if oracle else ()
             as_generated = {model.vocabulary.decode(model.vocabulary.encode(q)) for q in asked}
-            reward = GainReward(reader, oracle, as_generated)
+            reward = GainReward(reader, settings.repeat_cost, oracle, as_generated)
         world = Environment(viewer, answerer, guesser, reward)
         return ReinforceLesson(model, train, valid, world, settings)
     if not job.self_play:
@@ -197,6 +197,8 @@ def _trainer(job: Job, corpus: Corpus, recipe: Recipe) -> Trainer:
         boosts = boosts_for(recipe.model, mean(len(view.scene.objects) for view in views))
         if job.start is None:
             boost_weights(model, boosts)
+    if job.self_play and isinstance(model, QuestionGenerator):
+        boost_weights(model, {"decoder.logits": recipe.training.sharpen})
     return Trainer(_lesson(job, corpus, model.train()), recipe.training, boosts)
 
 

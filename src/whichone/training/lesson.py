@@ -12,9 +12,9 @@ class Loss(NamedTuple):
     """Sums over a batch, so that the parts of a batch on several processes add up exactly."""
 
     total: Tensor
-    count: int
+    examples: int
     right: Tensor | float = 0.0
-    """How many of `count` came out right."""
+    """How many of them came out right."""
 
 
 class Lesson:

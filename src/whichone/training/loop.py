@@ -74,7 +74,7 @@ class Trainer:
             with self._precision():
                 loss = self.lesson.loss(games, step)
             loss.total.backward()
-            sums[0], sums[1], sums[2] = loss.total.detach(), loss.count, loss.right
+            sums[0], sums[1], sums[2] = loss.total.detach(), loss.examples, loss.right
         total, count, right = self._add_up(sums).tolist()
 
         gradients = [p.grad for p in self._parameters if p.grad is not None]

@@ -32,7 +32,7 @@ def _factor(name: str, boosts: Boosts) -> float:
 def boost_weights(model: nn.Module, boosts: Boosts) -> None:
     for name, parameter in model.named_parameters():
         # The score only steps further. Starting large, it would scatter the belief at random.
-        parameter *= 1.0 if name.startswith("match.score") else _factor(name, boosts)
+        parameter.mul_(1.0 if name.startswith("match.score") else _factor(name, boosts))
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:

@@ -40,8 +40,8 @@ MODELS: dict[str, ModelConfig] = {
 
 _SMALL_WIDTH = 96
 _SMALL = Settings(
-    epochs=1, min_steps=500, batch=128, optimizer="muon", learning_rate=0.01, decay=True, clip=1, checks=5,
-    validation_games=2000,
+    epochs=1, min_steps=500, batch=128, optimizer="muon", learning_rate=0.01, decay=True,
+    clip=1, checks=5, validation_games=2000,
 )  # fmt: skip
 
 
@@ -69,9 +69,10 @@ def _small_settings(name: str, self_play: bool, scripted: bool) -> Settings:
     if not self_play:
         return replace(_SMALL, boost=True)
     reinforce = replace(_SMALL, boost=True, epochs=0.5, min_steps=400, learning_rate=6e-3)
+    reinforce = replace(reinforce, reward="gain", discount=0.0, sharpen=2.5, questions=(5, 8))
     if scripted:
-        return replace(reinforce, reward="gain", discount=0.0, questions=(8, 8, "auto"))
-    return replace(reinforce, reward="progress", discount=0.5, imitation=0.125)
+        return replace(reinforce, questions=(8, 8, 8, "auto"), repeat_cost=0.5)
+    return reinforce
 
 
 def recipe_for(name: str, preset: str, self_play: bool = False, scripted: bool = False) -> Recipe:

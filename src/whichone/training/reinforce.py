@@ -23,11 +23,9 @@ from whichone.players.neural import Forcing, NeuralQuestioner
 from whichone.training.lesson import Lesson, Loss
 from whichone.training.rewards import Reward, returns
 from whichone.training.settings import Settings
-from whichone.training.supervised import recorded
 
 _BASELINE_WIDTH = 128
-_IMITATION_ADVANTAGE = 0.1
-"""A recorded word counts like a sampled one that did this much better than expected."""
+_BASELINE_WEIGHT = 0.05  # So that its gradient takes little of the clipped norm.
 
 
 @dataclass(frozen=True)
@@ -69,17 +67,11 @@ class ReinforceLesson(Lesson):
         )
         played = self_play(player, world.answerer, games, views_of(games, world.viewer), limit)
         rewards = world.reward(games, played)
-        longest = max(len(dialogue.turns) for dialogue in played)
-        shown = [g for g in games if g.status == "success" and 0 < len(g.turns) <= longest]
-        examples = recorded(world.viewer)(shown[: round(settings.imitation * len(games))], step)
-        total = self.objective(played, returns(rewards, settings.discount), examples)
+        total = self.objective(played, returns(rewards, settings.discount))
         return Loss(total, len(games), rewards.sum())
 
-    def objective(
-        self, played: Sequence[Dialogue], earned: Tensor, examples: Sequence[Dialogue] = ()
-    ) -> Tensor:
-        """Eq. 9 for the played dialogues, which `earned` (B, T), plus the baseline's own loss."""
-        dialogues = [*played, *examples]
+    def objective(self, dialogues: Sequence[Dialogue], earned: Tensor) -> Tensor:
+        """Eq. 9 for sampled dialogues and their returns (B, T + 1), plus the baseline's loss."""
         stopped = [len(d.turns) < d.limit and not self._model.stops_by_belief for d in dialogues]
         _, talk, reading = self._forcing.read(dialogues, stopped)
         game, device = reading.game, reading.game.device
@@ -93,15 +85,10 @@ class ReinforceLesson(Lesson):
             may_stop[game] & (reading.round > 0),
         )
         words = talk.words[game, reading.round, reading.position]
-        is_played = game < len(played)
-        # A recorded word may be one that is never generated, such as the unknown word.
-        usable = logits.detach().gather(1, words[:, None])[:, 0].isfinite()
-        surprise = F.cross_entropy(logits, words.where(usable, -100), reduction="none")
-
-        outcome = F.pad(earned.to(device), (0, 0, 0, len(examples)))[game, reading.round]
-        advantage = outcome - self._baseline(reading.outputs.detach())[:, 0].float()
-        weight = advantage.detach().where(is_played, _IMITATION_ADVANTAGE)
-        return (weight * surprise).sum() + (advantage.square() * is_played).sum() / 20
+        surprise = F.cross_entropy(logits, words, reduction="none")
+        expected = self._baseline(reading.outputs.detach())[:, 0].float()
+        advantage = earned.to(device)[game, reading.round] - expected
+        return (advantage.detach() * surprise + _BASELINE_WEIGHT * advantage.square()).sum()
 
     @property
     def _device(self) -> str:

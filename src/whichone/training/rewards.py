@@ -19,25 +19,21 @@ from whichone.training.supervised import asked_rounds, question_truths, target_p
 
 Reward = Callable[[Sequence[Game], Sequence[Dialogue]], Tensor]
 
-_REPEATED, _MALFORMED = -0.5, -1.0
 _STOP, _SURE = 0.5, 0.85
 
 
-class GuesserReward:
-    """The papers' 1 for a right guess; or each round's progress in the belief in the target."""
+class SuccessReward:
+    """The papers' reward: 1 if the guesser finds the target."""
 
-    def __init__(self, guesser: NeuralGuesser, candidates: Viewer, progress: bool) -> None:
-        self._guesser, self._candidates, self._progress = guesser, candidates, progress
+    def __init__(self, guesser: NeuralGuesser, candidates: Viewer) -> None:
+        self._guesser, self._candidates = guesser, candidates
 
     @torch.no_grad()
     def __call__(self, games: Sequence[Game], dialogues: Sequence[Dialogue]) -> Tensor:
         shown = shown_candidates(games, dialogues, self._candidates)
-        beliefs, targets = self._guesser.track(shown).by_round.cpu(), target_places(games, shown)
-        if self._progress:
-            gains = beliefs.take_along_dim(targets[:, None, None], 2)[..., 0].diff()
-            return F.pad(gains * asked_rounds(shown, gains.shape[1]), (0, 1))
+        beliefs = self._guesser.track(shown).by_round.cpu()
+        won = (beliefs[:, -1].argmax(1) == target_places(games, shown)).float()
         # It comes at the very end, so that without a discount every token gets all of it.
-        won = (beliefs[:, -1].argmax(1) == targets).float()
         return F.pad(won[:, None], (beliefs.shape[1] - 1, 0))
 
 
@@ -53,12 +49,17 @@ class GainReward:
     """
 
     def __init__(
-        self, reader: Reader, oracle: NeuralAnswerer | None = None, recorded: Container[str] = ()
+        self,
+        reader: Reader,
+        repeat_cost: float,
+        oracle: NeuralAnswerer | None = None,
+        recorded: Container[str] = (),
     ) -> None:
         """Without an Oracle, the answers are the Arena's.
 
         An Oracle answers even nonsense, so with one a question must be among the `recorded`.
         """
+        self._repeat_cost = repeat_cost
         self._reader, self._oracle, self._recorded = reader, oracle, recorded
 
     @torch.no_grad()
@@ -68,18 +69,18 @@ class GainReward:
         counts = torch.tensor([len(game.scene.objects) for game in games])
         present = torch.arange(int(counts.max())) < counts[:, None]
         chances = self._chances(shown, rounds, present.shape[1])  # B, T, m, 3
-        penalties = torch.tensor([self._penalties(d.turns, rounds) for d in shown])
+        faults = torch.tensor([self._faults(d.turns, rounds) for d in shown])
         answers = [[ANSWERS.index(t.answer) for t in d.turns] + [0] * rounds for d in shown]
         heard = torch.tensor([row[:rounds] for row in answers])[..., None, None]
 
-        telling = asked_rounds(shown, rounds) & (penalties == 0)
+        telling = asked_rounds(shown, rounds) & (faults == 0)
         evidence = (chances.take_along_dim(heard, 3)[..., 0] + 1e-9).log() * telling[..., None]
         beliefs = masked_softmax(F.pad(evidence.cumsum(1), (0, 0, 1, 0)), present[:, None])
         before = beliefs[:, :-1]
         gain = _entropy((before[..., None] * chances).sum(2)) - (before * _entropy(chances)).sum(2)
         stop = torch.where(beliefs[:, -1].amax(1, keepdim=True) >= _SURE, _STOP, -_STOP)
         lengths = torch.tensor([[len(dialogue.turns)] for dialogue in shown])
-        return F.pad(gain * telling + penalties, (0, 1)).scatter(1, lengths, stop)
+        return F.pad(gain * telling - self._repeat_cost * faults, (0, 1)).scatter(1, lengths, stop)
 
     def _chances(self, dialogues: Sequence[Dialogue], rounds: int, width: int) -> Tensor:
         """Of yes, no and n/a, if each candidate were the target."""
@@ -89,17 +90,16 @@ class GainReward:
         yes = ARENA_NOISE + (1 - 2 * ARENA_NOISE) * truth
         return torch.stack([yes, 1 - yes, torch.zeros_like(yes)], -1)
 
-    def _penalties(self, turns: Sequence[Turn], rounds: int) -> list[float]:
-        penalties, asked = [0.0] * rounds, set()
+    def _faults(self, turns: Sequence[Turn], rounds: int) -> list[int]:
+        """For each round, 1 for a repeat and 2 for an ill-formed question."""
+        faults, asked = [0] * rounds, set()
         for index, turn in enumerate(turns):
             meaning = self._reader.read(turn.question)
             about = topic(meaning) if meaning else turn.question
-            if not (turn.question in self._recorded if self._oracle else meaning):
-                penalties[index] = _MALFORMED
-            elif about in asked:
-                penalties[index] = _REPEATED
+            well_formed = turn.question in self._recorded if self._oracle else meaning
+            faults[index] = int(about in asked) if well_formed else 2
             asked.add(about)
-        return penalties
+        return faults
 
 
 def returns(rewards: Tensor, discount: float) -> Tensor:

@@ -42,11 +42,13 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     questions: Annotated[tuple[Limit, ...], Meta(min_length=1)] = (5,)
     """Self-play batches take these limits in turn. The first is used for validation."""
-    reward: Literal["success", "progress", "gain"] = "success"
+    reward: Literal["success", "gain"] = "success"
     """See `training.rewards`."""
+    sharpen: Positive = 1.0
+    """Multiply the word logits by this before REINFORCE, so that samples resemble greedy play."""
     discount: Share = 1.0
-    imitation: Share = 0.0
-    """The share of each REINFORCE batch that also replays its recorded dialogue."""
+    repeat_cost: Annotated[float, Meta(ge=0)] = 0.25
+    """In bits, with the gain reward. An ill-formed question costs twice as much."""
 
 
 class Recipe(Struct, frozen=True, forbid_unknown_fields=True):

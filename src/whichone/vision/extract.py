@@ -5,7 +5,6 @@ goes on where it was. They are joined into one store at the end.
 """
 
 import json
-import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +14,7 @@ from msgspec.structs import replace
 from PIL import Image
 
 from whichone.data.coco import read_coco
+from whichone.data.features import image_id
 from whichone.data.regions import INDEX, RegionStore, write_store
 from whichone.errors import InputError
 from whichone.files import atomic, refuse_existing
@@ -88,8 +88,7 @@ def _found_in(folder: Path) -> list[_Job]:
     for file in sorted(folder.rglob("*")):
         hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
         if file.suffix.lower() in SUFFIXES and not hidden and not file.is_dir():
-            number = re.fullmatch(r"(?:COCO_[a-z]+\d{4}_)?(\d{1,18})", file.stem)
-            image = int(number[1]) if number else file.stem
+            image = image_id(file.stem)
             if image in jobs:
                 raise InputError(
                     f"{jobs[image].file} and {file} would both be image {image}. Rename one, or "

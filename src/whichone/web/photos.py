@@ -14,6 +14,7 @@ from PIL import Image
 
 from whichone.errors import InputError
 from whichone.game import MAX_OBJECTS, Box, Object, Scene
+from whichone.play.sight import calibrated
 from whichone.vision.colours import with_colours
 from whichone.vision.detector import Detector, is_downloaded, load_detector
 from whichone.vision.photo import load_photo, sample_photo
@@ -106,7 +107,7 @@ class Darkroom:
     def _develop(self, data: bytes, name: str | None) -> Photo:
         original = load_photo(data)
         picture = original.reduce(ceil(max(original.size) / KEPT_SIDE))
-        scene = with_colours(self._detector().detect(picture), picture)
+        scene = with_colours(calibrated(self._detector().detect(picture), self._name), picture)
         # Games on one photo share an image id, whoever played them and whenever.
         image_id = int.from_bytes(blake2b(data, digest_size=6).digest())
         scene = replace(_resized(scene, *original.size), id=image_id, file_name=name)
