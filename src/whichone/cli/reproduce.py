@@ -23,6 +23,9 @@ def reproduce(
     regions: Regions = None,
     photos: Annotated[Path | None, Option(help="Photographs for the figures.")] = None,
     seeds: Annotated[int, Option(min=1, max=20, help="For VDST and OCVD.")] = 3,
+    side_games: Annotated[
+        int | None, Option(min=1, help="The most games for cells other than greedy New Game.")
+    ] = None,
     successful_only: Annotated[
         bool, Option("--successful-only", help="Only test games recorded as won, as in OCVD.")
     ] = False,
@@ -38,7 +41,7 @@ def reproduce(
 
     beam_games = 2000 if preset == "small" else None
     options = Options(
-        preset, seeds, regions, successful_only, None, beam_games, (*(settings or ()),)
+        preset, seeds, regions, successful_only, None, side_games, beam_games, (*(settings or ()),)
     )
     if report := run(data, out, options, quick, photos, only or ()):
         print(report)

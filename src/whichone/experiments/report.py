@@ -25,11 +25,11 @@ def _success_table(study: Study, setting: str) -> Table:
         for name, runs in _main_rows(study).items()
         for index, limit in enumerate(LIMITS)
     ]
-    games, beam_games = (len(study.games(setting, method)) for method in ("greedy", "beam"))
+    counts = (f"{method} on {len(study.games(setting, method)):,}" for method in METHODS)
     return Table(
         setting.lower().replace(" ", "-"),
         f"Protocol track: {setting}",
-        f"Success on {games:,} games; beam search, of width 20, on {beam_games:,}. {_INTERVALS}",
+        f"Success: {', '.join(counts)} games. The beam's width is 20. {_INTERVALS}",
         ["Model", "Questions", "Sampling", "Greedy", "Beam"],
         rows,
     )
@@ -93,9 +93,10 @@ def _transfer_table(study: Study) -> Table:
     return Table(
         "change-of-partner",
         "RL's gain, and a change of partner",
-        "New Game, greedy, 5 questions. The gain is paired, for the first seed. In the Arena the "
-        "scripted answerer replaces the Oracle; the Guesser stays. That answerer knows only the "
-        "scripted language, so the Arena says little of models trained on people's games.",
+        "New Game, greedy, 5 questions. The gain is paired, for the first seed. In the Arena, on "
+        f"{arena[0].games:,} games, the scripted answerer replaces the Oracle; the Guesser stays. "
+        "That answerer knows only the scripted language, so the Arena says little of models "
+        "trained on people's games.",
         ["Model", "Protocol gain over SL", "Arena success", "Well-formed"],
         rows,
     )

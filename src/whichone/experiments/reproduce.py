@@ -18,7 +18,7 @@ _QUICK_SIZES = {"train": 3000, "valid": 300, "test": 300}
 _QUICK_CHANGES = ("training.steps=20", "training.checks=2", "training.validation_games=100")
 
 # The time that one game takes, relative to a game of VDST's supervised training.
-_COSTS = {"SL": 1.0, "RL": 2.0, "partners": 3.0, "play": 0.35, "beam": 3.0}
+_COSTS = {"SL": 1.0, "RL": 2.0, "partners": 3.0, "play": 1.0, "beam": 5.0}
 
 
 def reproduce(

@@ -54,6 +54,8 @@ class Options:
     successful_only: bool = False
     games: int | None = None
     """The most games to measure on."""
+    side_games: int | None = None
+    """The most for every cell but New Game with greedy decoding, which most tables use."""
     beam_games: int | None = 2000
     changes: tuple[str, ...] = ()
     """Assignments such as `training.epochs=3`, for every model."""
@@ -138,6 +140,8 @@ class Study:
 
     def games(self, setting: str, method: Method = "greedy") -> list[Game]:
         games = self.test if setting == "New Game" else self._new_objects
+        if (setting, method) != ("New Game", "greedy"):
+            games = games[: self.options.side_games]
         return games[: self.options.games][: self.options.beam_games if method == "beam" else None]
 
     @cached_property
@@ -199,7 +203,7 @@ class Study:
 
     def in_the_arena(self, run: Run) -> Metrics:
         """With a partner that it never trained with: the scripted answerer."""
-        games = self.games("New Game")
+        games = self.games("New Game")[: self.options.side_games]
 
         def work() -> Metrics:
             agent: Agent = load_agent(self.trained(run))
