@@ -79,10 +79,10 @@ def store_of(games, path, features=4, labels=True):
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_every_model_learns(name, corpus, tmp_path):
+def test_every_model_learns_its_training_games(name, corpus, tmp_path):
     job = tiny(name, tmp_path, "training.steps=16", "training.checks=8", "training.batch=32")
-    curve = train(job, corpus).curve
-    assert curve[-1].valid_loss < curve[0].valid_loss
+    curve = train(job, replace(corpus, valid=corpus.train)).curve
+    assert curve[-1].valid_loss < 0.97 * curve[0].valid_loss
     assert list((tmp_path / "logs").iterdir())
 
 
@@ -222,6 +222,14 @@ def test_another_run_in_the_folder_is_refused_by_name_and_left_alone(corpus, tmp
     with pytest.raises(InputError, match="other games"):
         train(tiny("vdst", tmp_path / "run"), Corpus.read(tmp_path / "other.jsonl"))
     assert (tmp_path / "run/model.safetensors").read_bytes() == before
+
+
+def test_an_agents_own_guesser_is_not_replaced_unasked(agent, corpus, tmp_path):
+    train(tiny("gst", tmp_path), corpus)
+    before = (agent / "guesser/model.safetensors").read_bytes()
+    with pytest.raises(InputError, match="holds another model"):
+        train(tiny("vdst", agent, track="protocol", guesser=tmp_path), corpus)
+    assert (agent / "guesser/model.safetensors").read_bytes() == before
 
 
 def test_going_on_with_other_words_or_features_is_refused_by_name(agent, games_file, tmp_path):

@@ -30,6 +30,8 @@ class Grammar:
 
     def allow(self, logits: Tensor, position: Tensor | int, may_stop: Tensor) -> Tensor:
         """The logits, with minus infinity for the words that may not come at this position."""
+        if isinstance(position, int) and position > 0:
+            return logits + self._bias[_LAST if position == self.max_tokens - 1 else _MIDDLE]
         position = torch.as_tensor(position)
         later = torch.where(position == self.max_tokens - 1, _LAST, _MIDDLE)
         return logits.float() + self._bias[torch.where(position == 0, may_stop.long(), later)]
@@ -59,7 +61,9 @@ class Writer:
     def _advance(self, prompt: Prompt, position: int) -> tuple[Tensor, Memory]:
         gates = prompt.round_gates + self.table.index_select(0, prompt.word)
         memory = self.decoder.step(gates, prompt.memory)
-        logits = self.decoder.logits(memory.output)
+        # With the weights first, a CPU multiplies a few rows by a large matrix half again as fast.
+        layer = self.decoder.logits
+        logits = torch.addmm(layer.bias[:, None], layer.weight, memory.output.T).T
         return self.grammar.allow(logits, position, prompt.may_stop), memory
 
     def _single(self, prompt: Prompt) -> tuple[Tensor, Memory]:
@@ -70,7 +74,7 @@ class Writer:
         going = torch.ones(games, dtype=torch.bool, device=device)
         for position in range(self.decoding.max_tokens):
             logits, memory = self._advance(prompt, position)
-            word = logits.argmax(1) if self.decoding.method == "greedy" else _sample(logits)
+            word = logits.max(1).indices if self.decoding.method == "greedy" else _sample(logits)
             words[rows, position] = word * going
             for kept, new in zip(final, memory, strict=True):
                 kept[rows] = new.where(going[:, None], kept[rows])

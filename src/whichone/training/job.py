@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from filecmp import cmp
 from pathlib import Path
 from statistics import mean
 from typing import Any, Literal, cast
@@ -172,15 +173,23 @@ def _lesson(job: Job, corpus: Corpus, model: Model) -> Lesson:
 
 def train(job: Job, corpus: Corpus, overwrite: bool = False) -> Record:
     """Run the job, or resume it, or do nothing if it has finished."""
-    processes = hardware.processes()
+    processes, wanted = hardware.processes(), plan(job, corpus)
+    given = {job.out / GUESSER_FOLDER: job.guesser, job.out / ORACLE_FOLDER: job.oracle}
+    asks = isinstance(wanted.recipe.model, QuestionerConfig)
+    partners = {home: source for home, source in given.items() if source and asks}
+    for home, source in partners.items():
+        held = home / WEIGHTS
+        if not overwrite and held.exists() and not cmp(held, source / WEIGHTS, shallow=False):
+            raise InputError(
+                f"{home} holds another model than {source}. Pass --overwrite to replace it."
+            )
     with processes.main_process_first():
-        record = open_record(job.out, plan(job, corpus), overwrite and processes.is_main_process)
+        record = open_record(job.out, wanted, overwrite and processes.is_main_process)
     if not record.finished:
         record = _fit(job, corpus, record)
     if processes.is_main_process:
-        for source, name in [(job.guesser, GUESSER_FOLDER), (job.oracle, ORACLE_FOLDER)]:
-            if source is not None and isinstance(record.recipe.model, QuestionerConfig):
-                copy_model(source, job.out / name)
+        for home, source in partners.items():
+            copy_model(source, home)
     processes.wait_for_everyone()
     return record
 

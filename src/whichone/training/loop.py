@@ -37,6 +37,7 @@ def total_steps(settings: Settings, examples: int) -> int:
 class Trainer:
     def __init__(self, lesson: Lesson, settings: Settings, boosts: Boosts | None = None) -> None:
         self.lesson, self.settings = lesson, settings
+        hardware.reuse_freed_memory()
         self.processes = hardware.processes()
         lesson.module.to(self.processes.device)
         self.optimizer = make_optimizer(lesson.module, settings, boosts or {})

@@ -58,8 +58,10 @@ class Muon(torch.optim.Adam):
         for group in self.param_groups:
             for weight in group["params"] if group["matrices"] else ():
                 if weight.grad is not None:
-                    momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
-                    update = weight.grad.lerp(momentum.lerp_(weight.grad, 0.1), 0.9)
+                    state = self.state[weight]
+                    if not state:  # Adam will not load a state that has no step.
+                        state.update(step=torch.tensor(0.0), momentum=torch.zeros_like(weight))
+                    update = weight.grad.lerp(state["momentum"].lerp_(weight.grad, 0.1), 0.9)
                     size = 0.2 * max(weight.shape) ** 0.5  # About that of an Adam step.
                     weight.sub_(_orthogonal(update), alpha=group["lr"] * size)
                     weight.grad = None  # Adam passes over it.
