@@ -44,7 +44,7 @@ from whichone.training.loop import Trainer
 from whichone.training.optimizers import boost_weights, boosts_for
 from whichone.training.record import Record, finish_record, open_record
 from whichone.training.reinforce import Environment, ReinforceLesson
-from whichone.training.rewards import GainReward, Reward, SuccessReward
+from whichone.training.rewards import GainReward, Partners, Reward, SuccessReward
 from whichone.training.settings import Recipe
 from whichone.training.supervised import GuesserLesson, OracleLesson, QuestionLesson, recorded
 
@@ -150,10 +150,13 @@ def _lesson(job: Job, corpus: Corpus, model: Model) -> Lesson:
         guesser, answerer = load_guesser(job.guesser), _answerer(job, corpus)
         reward: Reward = SuccessReward(guesser, corpus.candidates)
         if settings.reward == "gain":
-            oracle = answerer if isinstance(answerer, NeuralAnswerer) else None
-            asked = {turn.question for game in train for turn in game.turns} if oracle else ()
-            as_generated = {model.vocabulary.decode(model.vocabulary.encode(q)) for q in asked}
-            reward = GainReward(reader, settings.repeat_cost, oracle, as_generated)
+            partners = None
+            if isinstance(answerer, NeuralAnswerer):
+                words, asked = model.vocabulary, {t.question for g in train for t in g.turns}
+                partners = Partners(
+                    answerer, guesser, {words.decode(words.encode(q)) for q in asked}
+                )
+            reward = GainReward(reader, settings.repeat_cost, partners)
         world = Environment(viewer, answerer, guesser, reward)
         return ReinforceLesson(model, train, valid, world, settings)
     if not job.self_play:

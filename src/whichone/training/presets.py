@@ -68,10 +68,10 @@ def _small_settings(name: str, self_play: bool, scripted: bool) -> Settings:
         return tuning if self_play else replace(_SMALL, epochs=2)
     if not self_play:
         return replace(_SMALL, boost=True)
-    reinforce = replace(_SMALL, boost=True, epochs=0.5, min_steps=400, learning_rate=6e-3)
-    reinforce = replace(reinforce, reward="gain", discount=0.0, sharpen=2.5, questions=(5, 8))
+    reinforce = replace(_SMALL, boost=True, epochs=0.3, min_steps=250, learning_rate=4e-3)
+    reinforce = replace(reinforce, reward="gain", discount=0.0, sharpen=2.5, questions=(5, 5, 8))
     if scripted:
-        return replace(reinforce, questions=(8, 8, 8, "auto"), repeat_cost=0.5)
+        return replace(reinforce, questions=(8, 8, 8, "auto"), repeat_cost=1.0)
     return reinforce
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Sequence
 from math import log
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -20,6 +21,7 @@ from whichone.training.supervised import asked_rounds, question_truths, target_p
 Reward = Callable[[Sequence[Game], Sequence[Dialogue]], Tensor]
 
 _STOP, _SURE = 0.5, 0.85
+_ORACLE_SHARE, _GUESSER_SHARE = 0.3, 2.0
 
 
 class SuccessReward:
@@ -41,10 +43,17 @@ def _entropy(chances: Tensor) -> Tensor:
     return -torch.xlogy(chances, chances).sum(-1) / log(2)
 
 
+class Partners(NamedTuple):
+    oracle: NeuralAnswerer
+    guesser: NeuralGuesser
+    recorded: Container[str]
+    """The training games' questions. An Oracle answers even nonsense, so only these may earn."""
+
+
 class GainReward:
     """The bits that each question was expected to tell of the target, given the answers so far.
 
-    It depends on neither the target nor the answer, so it is far less noisy than a win. A repeat
+    It is an average over all possible targets, so it is far less noisy than a win. A repeat
     costs. A stop earns when the answers single out one object, and costs when they do not.
     """
 
@@ -52,15 +61,10 @@ class GainReward:
         self,
         reader: Reader,
         repeat_cost: float,
-        oracle: NeuralAnswerer | None = None,
-        recorded: Container[str] = (),
+        partners: Partners | None = None,
     ) -> None:
-        """Without an Oracle, the answers are the Arena's.
-
-        An Oracle answers even nonsense, so with one a question must be among the `recorded`.
-        """
-        self._repeat_cost = repeat_cost
-        self._reader, self._oracle, self._recorded = reader, oracle, recorded
+        """Without learned `partners`, the answers are the Arena's."""
+        self._reader, self._repeat_cost, self._partners = reader, repeat_cost, partners
 
     @torch.no_grad()
     def __call__(self, games: Sequence[Game], dialogues: Sequence[Dialogue]) -> Tensor:
@@ -78,14 +82,18 @@ class GainReward:
         beliefs = masked_softmax(F.pad(evidence.cumsum(1), (0, 0, 1, 0)), present[:, None])
         before = beliefs[:, :-1]
         gain = _entropy((before[..., None] * chances).sum(2)) - (before * _entropy(chances)).sum(2)
+        if self._partners is not None:
+            # What the Oracle tells is of use only as far as the Guesser understands it.
+            moves = self._partners.guesser.track(shown).by_round.cpu().diff(dim=1)
+            gain = _ORACLE_SHARE * gain + _GUESSER_SHARE * (beliefs[:, 1:] * moves).sum(2)
         stop = torch.where(beliefs[:, -1].amax(1, keepdim=True) >= _SURE, _STOP, -_STOP)
         lengths = torch.tensor([[len(dialogue.turns)] for dialogue in shown])
         return F.pad(gain * telling - self._repeat_cost * faults, (0, 1)).scatter(1, lengths, stop)
 
     def _chances(self, dialogues: Sequence[Dialogue], rounds: int, width: int) -> Tensor:
         """Of yes, no and n/a, if each candidate were the target."""
-        if self._oracle is not None:
-            return self._oracle.for_every_object(dialogues).softmax(-1).cpu()
+        if self._partners is not None:
+            return self._partners.oracle.for_every_object(dialogues).softmax(-1).cpu()
         truth, _ = question_truths(dialogues, self._reader, rounds, width)
         yes = ARENA_NOISE + (1 - 2 * ARENA_NOISE) * truth
         return torch.stack([yes, 1 - yes, torch.zeros_like(yes)], -1)
@@ -96,7 +104,7 @@ class GainReward:
         for index, turn in enumerate(turns):
             meaning = self._reader.read(turn.question)
             about = topic(meaning) if meaning else turn.question
-            well_formed = turn.question in self._recorded if self._oracle else meaning
+            well_formed = turn.question in self._partners.recorded if self._partners else meaning
             faults[index] = int(about in asked) if well_formed else 2
             asked.add(about)
         return faults
