@@ -7,6 +7,7 @@ from whichone.evaluation.question_types import TYPES
 from whichone.experiments import figures, published
 from whichone.experiments.study import GUESSERS, LIMITS, MAIN, METHODS, SETTINGS, Run, Study
 from whichone.experiments.tables import Table, spread, success, write_text
+from whichone.models.decoding import Method
 
 _STAGES = ("SL", "RL")
 _INTERVALS = "± is half the 95% interval of one run, and sd the spread over seeds."
@@ -19,9 +20,12 @@ def _main_rows(study: Study) -> dict[str, list[Run]]:
 
 
 def _success_table(study: Study, setting: str) -> Table:
+    def cell(runs: list[Run], method: Method, index: int) -> str:
+        measured = (run for run in runs if (setting, method) in study.cells(run))
+        return success([study.scores(run, setting, method).metrics[index] for run in measured])
+
     rows = [
-        [name, str(limit)]
-        + [success([study.scores(run, setting, m).metrics[index] for run in runs]) for m in METHODS]
+        [name, str(limit), *(cell(runs, method, index) for method in METHODS)]
         for name, runs in _main_rows(study).items()
         for index, limit in enumerate(LIMITS)
     ]
@@ -29,7 +33,8 @@ def _success_table(study: Study, setting: str) -> Table:
     return Table(
         setting.lower().replace(" ", "-"),
         f"Protocol track: {setting}",
-        f"Success: {', '.join(counts)} games. The beam's width is 20. {_INTERVALS}",
+        f"Success: {', '.join(counts)} games. Beam search, of width 20, is for "
+        f"the first seed. {_INTERVALS}",
         ["Model", "Questions", "Sampling", "Greedy", "Beam"],
         rows,
     )

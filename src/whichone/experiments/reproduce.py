@@ -7,7 +7,7 @@ from pathlib import Path
 
 from whichone.errors import InputError
 from whichone.experiments.report import write_report
-from whichone.experiments.study import MAIN, METHODS, SETTINGS, Options, Run, Study
+from whichone.experiments.study import Options, Run, Study
 from whichone.experiments.workspace import OFFICIAL_SIZES, Workspace
 from whichone.progress import notice
 from whichone.training.job import trial_trainer
@@ -79,8 +79,7 @@ def _expected_seconds(study: Study, runs: Sequence[Run]) -> float:
     for run in runs:
         if trained := training(str(run), run.model, run.stage == "RL"):
             games += _COSTS[run.stage] * trained
-            measured = [(s, m) for s in SETTINGS for m in METHODS] * (run.model in MAIN)
-            for setting, method in [*measured, ("New Game", "greedy")]:
+            for setting, method in study.cells(run):
                 cost = _COSTS["beam" if method == "beam" else "play"]
                 games += cost * len(study.games(setting, method))
     return games * seconds_a_game

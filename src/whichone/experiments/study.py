@@ -245,11 +245,15 @@ class Study:
             lambda: measure(guess_games(load_guesser(folder), games)),
         )
 
+    def cells(self, run: Run) -> list[tuple[str, Method]]:
+        """The settings and decodings that a run is measured in. Beam search is slow: one seed."""
+        if run.model not in MAIN:
+            return [("New Game", "greedy")]
+        return [(s, m) for s in SETTINGS for m in METHODS if m != "beam" or run.seed == 0]
+
     def complete(self, run: Run) -> None:
         """Train the run, and take every measurement that the report needs of it."""
-        self.scores(run)
         if run.model in MAIN:
             self.in_the_arena(run)
-            for setting in SETTINGS:
-                for method in METHODS:
-                    self.scores(run, setting, method)
+        for setting, method in self.cells(run):
+            self.scores(run, setting, method)
