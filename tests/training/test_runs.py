@@ -80,7 +80,8 @@ def store_of(games, path, features=4, labels=True):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_every_model_learns_its_training_games(name, corpus, tmp_path):
-    job = tiny(name, tmp_path, "training.steps=16", "training.checks=8", "training.batch=32")
+    steps = 120 if name.startswith("g") else 16  # The guessers are slow to start.
+    job = tiny(name, tmp_path, f"training.steps={steps}", "training.checks=8", "training.batch=32")
     curve = train(job, replace(corpus, valid=corpus.train)).curve
     assert curve[-1].valid_loss < 0.97 * curve[0].valid_loss
     assert list((tmp_path / "logs").iterdir())

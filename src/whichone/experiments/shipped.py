@@ -23,6 +23,16 @@ from whichone.training.presets import overridden, recipe_for
 AGENTS = ("vdst", "ocvd", "ocvd-plus")
 _TEACHERS_GAMES = {"tutor": 108_000, "planner": 60_000}
 
+_FIRST = ("training.epochs=0.8", "training.learning_rate=0.003")
+_SECOND = ("training.epochs=0.4", "training.learning_rate=0.002")
+# OCVD's success peaks long before it stops repeating itself, so it keeps its last weights.
+_TO_THE_END = ("training.checks=1", "training.sharpen=1.3")
+_REINFORCEMENT: dict[str, dict[str, tuple[str, ...]]] = {
+    "vdst": {"rl": (*_FIRST, "training.sharpen=1")},
+    "ocvd": {"rl": (*_FIRST, *_TO_THE_END), "rl-again": (*_SECOND, *_TO_THE_END)},
+    "ocvd-plus": {},
+}
+
 
 class Shop:
     """Each method trains one model if need be, and gives its folder."""
@@ -94,12 +104,11 @@ class Shop:
         return self._train(f"{name}-sl", name, self.taught_by(teacher), changes)
 
     def questioner(self, name: str) -> Path:
-        start = self.supervised(name)
-        if name == "ocvd-plus":
-            return start
-        changes = ["training.epochs=0.8", "training.sharpen=1", "training.learning_rate=0.003"]
-        corpus = self.taught_by("tutor")
-        return self._train(f"{name}-rl", name, corpus, changes, start=start, guesser=self.listener)
+        folder = self.supervised(name)
+        for stage, changes in _REINFORCEMENT[name].items():
+            roles = {"start": folder, "guesser": self.listener}
+            folder = self._train(f"{name}-{stage}", name, self.taught_by("tutor"), changes, **roles)
+        return folder
 
     def guesser(self, name: str) -> Path:
         roles = {"start": self.listener, "questioner": self.questioner(name)}
