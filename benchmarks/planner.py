@@ -12,8 +12,6 @@ from pathlib import Path
 from random import Random
 from statistics import mean
 
-import numpy as np
-
 from whichone import Box, Object, Scene, start
 from whichone.data.coco import playable, read_coco
 from whichone.evaluation.photo import big_targets, detect_all, diagnose, play_detected
@@ -67,16 +65,6 @@ def speed():
         )
 
 
-def interval(games):
-    """95% of the success rates that come of drawing the photographs again."""
-    photos = {}
-    for game in games:
-        photos.setdefault(game.scene.id, []).append(game.status == "success")
-    counts = np.array([(sum(wins), len(wins)) for wins in photos.values()])
-    won, played = np.random.default_rng(0).choice(counts, (2000, len(counts))).sum(axis=1).T
-    return "{:.1%} to {:.1%}".format(*np.quantile(won / played, [0.025, 0.975]))
-
-
 def photo():
     tuned_on = {scene.id for scene in read_coco(DATA / "scenes" / "train.json.gz")}
     scenes = [s for s in read_coco(DATA / "photos" / "instances.json") if s.id not in tuned_on]
@@ -86,7 +74,7 @@ def photo():
     for limit in (5, 8, "auto"):
         outcomes = play_detected(PLANNER, games, detections, limit)
         played, found = [outcome.game for outcome in outcomes], diagnose(outcomes)
-        print(f"{limit} questions: {summary(played)} ({interval(played)})")
+        print(f"{limit} questions: {summary(played)}")
         print(f"  {found.detector_losses} of {found.losses} losses are the detector's")
         for band in found.bands:
             print("  {}-{}%: {} games, stated {:.1f}%, won {:.1f}%".format(*band))
