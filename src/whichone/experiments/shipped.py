@@ -99,7 +99,7 @@ class Shop:
 
     def supervised(self, name: str) -> Path:
         teacher = "planner" if name == "ocvd-plus" else "tutor"
-        # Without the tracking loss, VDST asks as well but its belief hardly follows the answers.
+        # From the tutor alone, VDST learns to ask well with a belief that hardly tracks.
         changes = ["training.epochs=3", "training.tracking=0.2"]
         return self._train(f"{name}-sl", name, self.taught_by(teacher), changes)
 
