@@ -182,3 +182,47 @@ def test_help_and_analyze_do_without_torch(games):
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.returncode == 0 and "success" in done.stdout
+
+
+def test_the_photo_track_saves_detections_as_guesses(real_data, tmp_path):
+    photos = real_data / "photos"
+    run("simulate", photos / "instances.json", "--out", tmp_path / "games.jsonl", "--every-object")
+    options = ["--photos", photos, "--first=6", "--questions=8", "--save", tmp_path / "out.jsonl"]
+    result = measured("eval", tmp_path / "games.jsonl", "--agent=ocvd-plus", *options)
+    saved = whichone.read_games(tmp_path / "out.jsonl")
+    assert result["track"] == "photo"
+    assert result["won"] == sum(game.guess.box.iou(game.target.box) >= 0.5 for game in saved) > 0
+
+
+@pytest.mark.parametrize("agent", ["vdst", "ocvd", "ocvd-plus"])
+def test_a_shipped_agents_belief_follows_an_answer_and_survives_an_undo(agent):
+    things = [("cup", 10), ("cup", 70), ("cup", 130), ("dog", 190)]
+    objects = (whichone.Object(x, label, whichone.Box(x, 40, 50, 50)) for label, x in things)
+    scene = whichone.Scene(250, 150, tuple(objects))
+    match, dog = whichone.start(scene, agent=agent, questions=4), scene.objects[3]
+    while not match.done:
+        match.answer(whichone.answer(match.question, scene, dog))
+    turns = match.turns
+    glimpses = match.agent.questioner.inspect(match.dialogue)
+    assert match.guess == dog and len(glimpses) == 5 and glimpses[-1].belief[3] > 0.5
+    assert glimpses[0].category == ("cup" if agent == "ocvd" else None)
+    match.undo()
+    match.undo()
+    while not match.done:
+        match.answer(whichone.answer(match.question, scene, dog))
+    assert match.turns == turns
+
+
+def test_reproduce_takes_official_files_and_real_features(real_data, tmp_path):
+    run("features", "import", real_data / "features/lxmert_obj36.tsv", "--out", tmp_path / "store")
+    images = RegionStore(tmp_path / "store").image_ids
+    # The human games are on other images, so each borrows the regions of one that we have.
+    human = whichone.read_games(real_data / "human/original.jsonl")
+    games = [replace(g, scene=replace(g.scene, id=images[i % 10])) for i, g in enumerate(human)]
+    for split in ("train", "valid", "test"):
+        whichone.write_games(games, tmp_path / f"data/guesswhat.{split}.jsonl.gz")
+    options = ["--regions", tmp_path / "store", "--quick", "--successful-only", *BRIEF]
+    run("reproduce", tmp_path / "data", "--out", tmp_path / "out", *options, "--set=model.width=8")
+    report = (tmp_path / "out/report.md").read_text("utf-8")
+    assert "Regions: a detector's" in report and "| ocvd RL | 8 |" in report
+    assert "These games are scripted" not in report
