@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from msgspec.structs import replace
 
-from whichone.data.vocabulary import Vocabulary
+from whichone.data.vocabulary import END, Vocabulary
 from whichone.evaluation.tracks import draw_games, simulate
 from whichone.game import Answer, Box, Object, Scene, Turn, View
 from whichone.models.config import QuestionerConfig
@@ -77,3 +77,10 @@ def dialogues(count, features=0, seed=0, rounds=None):
         )
         made.append(Dialogue(View(own, rows if features else None), 8, turns=turns))
     return made
+
+
+def allowed(logits, position, max_tokens):
+    """The rules of a question, written plainly: a word first, and "?" by the last position."""
+    word, position = torch.arange(logits.shape[1]), position[:, None]
+    may_come = ((word > END) & (position < max_tokens - 1)) | ((word == END) & (position > 0))
+    return logits.masked_fill(~may_come, -torch.inf)

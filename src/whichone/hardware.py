@@ -24,10 +24,16 @@ def native_bfloat16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
 
 
-def precision(device: torch.device, bfloat16: bool | None = None) -> torch.autocast:
-    """A context that multiplies in bfloat16: if asked to, or by default where it is native."""
-    enabled = native_bfloat16(device) if bfloat16 is None else bfloat16
-    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+def prefers_bfloat16(device: torch.device, width: int) -> bool:
+    """Narrow models, the shipped ones among them, spend too little time multiplying to gain.
+
+    In float32 their results are the same on any hardware.
+    """
+    return width >= 256 and native_bfloat16(device)
+
+
+def precision(device: torch.device, bfloat16: bool) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=bfloat16)
 
 
 def processes() -> "PartialState":

@@ -8,7 +8,9 @@ import toys
 
 from whichone.data.vocabulary import END, STOP
 from whichone.game import Answer, Turn
-from whichone.models.decoding import Decoding, Grammar
+from whichone.models.decoder import Memory
+from whichone.models.decoding import Decoding, Prompt, Writer, best_words
+from whichone.play.agents import load_agent
 from whichone.play.loop import Table
 from whichone.players.neural import Forcing, NeuralQuestioner
 
@@ -27,10 +29,7 @@ def play(player, dialogues, rounds=3):
 def log_chances(model, dialogues, max_tokens=12):
     """By teacher forcing: the log-probabilities at each word, the words, and the reading."""
     _, talk, reading = Forcing(model).read(dialogues)
-    grammar = Grammar(len(model.vocabulary.words), max_tokens, torch.device("cpu"))
-    logits = grammar.allow(
-        model.decoder.logits(reading.outputs), reading.position, torch.tensor(False)
-    )
+    logits = toys.allowed(model.decoder.logits(reading.outputs), reading.position, max_tokens)
     return logits.log_softmax(1), talk.words[reading.game, reading.round, reading.position], reading
 
 
@@ -44,7 +43,7 @@ def test_step_by_step_decoding_equals_teacher_forcing(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("method", ["greedy", "beam"])
+@pytest.mark.parametrize("method", ["greedy", "beam", "sampling"])
 def test_questions_do_not_depend_on_batch_mates(name, method):
     player = NeuralQuestioner(toys.model(name), Decoding(method, 3), bfloat16=False)
     dialogues = toys.dialogues(5)
@@ -103,7 +102,7 @@ def test_sampling_draws_each_question_at_its_probability():
     model, questions = toys.model("vdst", words=words), every_question(words, 2)
     (dialogue,) = toys.dialogues(1, rounds=0)
     player = NeuralQuestioner(model, Decoding("sampling", max_tokens=3), bfloat16=False)
-    drawn = player.ask([replace(dialogue) for _ in range(4000)])
+    drawn = player.ask([replace(dialogue, id=number) for number in range(4000)])
     expected = scores_of(model, dialogue, questions, 3)[0].exp().tolist()
     assert [drawn.count(q) / 4000 for q in questions] == pytest.approx(expected, abs=0.025)
 
@@ -116,3 +115,38 @@ def test_it_stops_only_where_it_may_and_never_before_the_first_question():
     fixed, stopped, first = player.ask([dialogue, free, replace(free, turns=())])
     assert stopped is None
     assert len(fixed.split()) == len(first.split()) == 1
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+@pytest.mark.parametrize(("words", "count"), [(16, 1), (32, 20), (4912, 1), (4912, 20)])
+def test_the_best_words_are_those_of_topk(words, count, transposed):
+    torch.manual_seed(0)
+    scores = torch.randn(words, 9).T if transposed else torch.randn(9, words)
+    torch.testing.assert_close(best_words(scores, count), tuple(scores.topk(count)))
+
+
+@pytest.mark.parametrize("method", ["greedy", "beam", "sampling"])
+def test_the_gpus_way_of_keeping_finished_questions_asks_the_same(method):
+    model, dialogues = load_agent("vdst").questioner.model, toys.dialogues(8)
+    cpu, gpu = (NeuralQuestioner(model, Decoding(method, 4)) for _ in range(2))
+    gpu._write.drops_finished = False
+    asked = [d.turns for d in play(cpu, dialogues)]
+    assert asked == [d.turns for d in play(gpu, dialogues)]
+    assert len({len(turn.question.split()) for turns in asked for turn in turns}) > 1
+
+
+@pytest.mark.parametrize("method", ["greedy", "beam", "sampling"])
+def test_off_the_cpu_the_word_loop_never_reads_a_value(method):
+    """Meta tensors hold no values, so whatever would wait for a GPU raises here."""
+    write = Writer(toys.model("vdst").decoder, Decoding(method, 4))
+    write.drops_finished = False
+    for name in ("table", "recurrent", "weight", "bias"):
+        setattr(write, name, getattr(write, name).to("meta"))
+    with torch.device("meta"):
+        memory, first = Memory(*torch.zeros(2, 3, 6)), torch.zeros(3, dtype=torch.long)
+        luck = torch.ones(3, 12) if method == "sampling" else None
+        prompt = Prompt(torch.zeros(3, 24), first, memory, first.bool(), luck)
+    assert write(prompt)[0].shape == (3, 12)
+    write.drops_finished = True
+    with pytest.raises(RuntimeError, match="meta"):
+        write(prompt)

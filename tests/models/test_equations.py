@@ -10,10 +10,14 @@ from torch.nn import functional as F
 
 from whichone.data.vocabulary import ANSWER_TOKENS, START
 from whichone.game import Answer, Box, Object, Scene, View
+from whichone.hardware import precision
+from whichone.models.decoder import Decoder
 from whichone.models.guide import pointed_categories, random_categories
 from whichone.models.inputs import encode_things, geometry
+from whichone.models.products import product
 from whichone.players.neural import Forcing
 from whichone.players.partners import NeuralGuesser
+from whichone.training.word_loss import word_loss
 
 YES, NO, NA = Answer
 
@@ -115,6 +119,44 @@ def test_forward_pass_and_gradients_equal_the_plain_equations(name, features):
     for ours, theirs in zip(fast, plain, strict=True):
         assert theirs.abs().max() > 0
         torch.testing.assert_close(ours, theirs, atol=2e-4 * (1 + theirs.abs().max()), rtol=0)
+
+
+def test_the_fused_loss_and_its_gradients_are_those_of_cross_entropy():
+    torch.manual_seed(0)
+    decoder, outputs = Decoder(21, 4, 6, 4), (5 * torch.randn(40, 6)).requires_grad_()
+    words, shares = torch.randint(21, (40,)), torch.randn(40)
+    logits = decoder.logits(outputs)
+    plain = F.cross_entropy(logits, words, reduction="none")
+    fused, right = word_loss(decoder, outputs, words)
+    torch.testing.assert_close(fused, plain)
+    assert right.any() and torch.equal(right, logits.argmax(1) == words)
+    inputs = [outputs, *decoder.logits.parameters()]
+    torch.testing.assert_close(*(torch.autograd.grad(x @ shares, inputs) for x in (fused, plain)))
+
+
+@pytest.mark.parametrize("count", [1, 64, 200])
+def test_both_forms_of_a_product_agree(count):
+    rows, weight = torch.randn(count, 256).double(), torch.randn(30, 256).double()
+    torch.testing.assert_close(product(rows, weight), torch.einsum("ik,jk->ij", rows, weight))
+
+
+@pytest.mark.parametrize("name", ["vdst", "ocvd", "ocvd-plus"])
+def test_bfloat16_keeps_the_direction_of_every_gradient(name):
+    model, dialogues = toys.model(name), toys.dialogues(12)
+    if name != "ocvd-plus":
+        model.match.region.weight.data /= 100  # Eq. 6's inputs are this small at the paper's size.
+
+    def gradients(bfloat16):
+        with precision(torch.device("cpu"), bfloat16):
+            _, talk, reading = Forcing(model).read(dialogues)
+            words = talk.words[reading.game, reading.round, reading.position]
+            loss = word_loss(model.decoder, reading.outputs, words)[0].sum()
+        loss = loss - reading.beliefs[:, -1, 0].log().sum()
+        found = torch.autograd.grad(loss, list(model.parameters()), allow_unused=True)
+        return [gradient.flatten() for gradient in found if gradient is not None and gradient.any()]
+
+    for exact, rounded in zip(gradients(False), gradients(True), strict=True):
+        assert exact @ rounded / (exact.norm() * rounded.norm()) > 0.98
 
 
 @pytest.mark.parametrize("name", ["guesser", "gst", "gst-plus"])

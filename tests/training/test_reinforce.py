@@ -8,7 +8,7 @@ import toys
 
 from whichone.game import Answer, Box, Game, Object, Scene, Turn, View
 from whichone.language.phrasing import Reader
-from whichone.models.decoding import Decoding, Grammar
+from whichone.models.decoding import Decoding
 from whichone.players.dialogue import Dialogue
 from whichone.players.neural import Forcing
 from whichone.training.reinforce import ReinforceLesson
@@ -26,10 +26,7 @@ def test_the_gradient_is_that_of_the_expected_reward_in_a_game_that_can_be_enume
     rewards = torch.tensor([float(g.turns[0].answer != g.turns[1].answer) for g in games])
 
     _, talk, reading = Forcing(model).read(games)
-    grammar = Grammar(len(model.vocabulary.words), 3, torch.device("cpu"))
-    logits = grammar.allow(
-        model.decoder.logits(reading.outputs), reading.position, torch.tensor(False)
-    )
+    logits = toys.allowed(model.decoder.logits(reading.outputs), reading.position, 3)
     words = talk.words[reading.game, reading.round, reading.position]
     each = logits.log_softmax(1).gather(1, words[:, None])[:, 0]
     chances = torch.zeros(len(games)).index_add(0, reading.game, each).exp()

@@ -38,6 +38,7 @@ class Vocabulary:
         self._label_ids = {label: i for i, label in enumerate(labels, 1)}
         self.encode = lru_cache(maxsize=1 << 18)(self._encode)
         """A question as one turn: at most 12 tokens, of which only the last is "?"."""
+        self.label_id = lru_cache(maxsize=1 << 14)(self._label_id)
 
     @classmethod
     def build(
@@ -61,7 +62,7 @@ class Vocabulary:
         return (*(self._word_ids.get(token, UNKNOWN) for token in tokens[: MAX_TOKENS - 1]), END)
 
     def decode(self, tokens: Iterable[int]) -> str:
-        return " ".join(self.words[token] for token in tokens if token > END) + "?"
+        return " ".join([self.words[token] for token in tokens if token > END]) + "?"
 
-    def label_id(self, label: str) -> int:
+    def _label_id(self, label: str) -> int:
         return self._label_ids.get(spoken(label), UNKNOWN_LABEL)

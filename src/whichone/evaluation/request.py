@@ -75,12 +75,9 @@ def _games(request: Request) -> list[Game]:
 def _decoding(request: Request) -> "Decoding | None":
     if request.decoding == "greedy":
         return None
-    import torch
-
     from whichone.models.decoding import Decoding
 
-    torch.manual_seed(request.seed)
-    return Decoding(request.decoding, request.beam_width)
+    return Decoding(request.decoding, request.beam_width, seed=request.seed)
 
 
 def _protocol_partners(request: Request) -> tuple[Path, Path]:

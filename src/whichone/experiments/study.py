@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
 from msgspec import Struct, structs
 
 from whichone.data.games import read_games
@@ -156,8 +155,7 @@ class Study:
     def play(
         self, run: Run, games: Sequence[Game], limit: int, method: Method = "greedy"
     ) -> list[Game]:
-        torch.manual_seed(run.seed)
-        agent = load_agent(self.trained(run), Decoding(method))
+        agent = load_agent(self.trained(run), Decoding(method, seed=run.seed))
         return play_games(agent, load_oracle(self.partner("oracle")), games, limit, self.viewer)
 
     def questioner(self, run: Run) -> NeuralQuestioner:

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from whichone.data.vocabulary import START, Vocabulary
+from whichone.data.vocabulary import SPECIALS, START, Vocabulary
 from whichone.models.config import QuestionerConfig
-from whichone.models.decoder import Decoder, Memory
+from whichone.models.decoder import Decoder, Memory, Packing
 from whichone.models.guide import ATTRIBUTES, CLAUSE_CODES
 from whichone.models.inputs import Talk, Things
 from whichone.models.parts import label_embedding, masked_softmax, uniform, update_belief
@@ -107,7 +107,8 @@ class QuestionGenerator(nn.Module):
         else:
             attention = uniform(sight.present)
             visual = ((attention * scale)[:, None] @ sight.objects)[:, 0]
-        return Focus(scale, attention, self.decoder.from_context(torch.cat([visual, *extras], -1)))
+        round_gates = self.decoder.from_context(torch.cat([visual, *extras], -1)).float()
+        return Focus(scale, attention, round_gates)
 
     def _category_state(self, sight: Sight, belief: Tensor, category: Tensor) -> Tensor:
         """OCVD eqs. 7 and 8; eq. 9 scales the regions by it."""
@@ -117,15 +118,24 @@ class QuestionGenerator(nn.Module):
         score = masked_softmax(similarity, sight.present)
         return masked_softmax((belief + score) / 2, sight.present)
 
+    def answer_vectors(self) -> Tensor:
+        return self.decoder.embed.weight[: len(SPECIALS)]
+
     def hear(
-        self, sight: Sight, belief: Tensor, scale: Tensor, question: Tensor, answers: Tensor
+        self,
+        sight: Sight,
+        belief: Tensor,
+        scale: Tensor,
+        question: Tensor,
+        answers: Tensor,
+        answer_vectors: Tensor,
     ) -> tuple[Tensor, Tensor | None]:
         """The belief after an answer; and the question's truth, if the tracker has one."""
         truth = None
         if self.config.tracker == "none":
             return belief, truth
         if self.config.tracker == "cmm":
-            turn = torch.cat([question, self.decoder.embed(answers)], -1)
+            turn = torch.cat([question, F.embedding(answers, answer_vectors)], -1)
             change = self.match(sight.keys, scale, turn, sight.present)
         else:
             change, truth = self.track(sight.keys, question, answers)
@@ -149,25 +159,33 @@ class QuestionGenerator(nn.Module):
             self.taught.index_put_((clauses - 1, attributes), torch.ones_like(clauses), True)
         firsts = F.pad(talk.answers[:, :-1], (1, 0), value=START)
         inputs = torch.cat([firsts[..., None], talk.words[..., :-1]], -1)
-        used, inputs = inputs.unique(return_inverse=True)
-        table = self.decoder.word_gates(used)
+        packings = [Packing.of(lengths, inputs.device) for lengths in talk.lengths.unbind(1)]
+        game = torch.cat([packing.game for packing in packings])
+        position = torch.cat([packing.position for packing in packings])
+        rounds = torch.cat([torch.full_like(p.game, index) for index, p in enumerate(packings)])
+        # One look-up for the whole batch, because each one costs a table's worth of gradient.
+        used, copies = inputs[game, rounds, position].unique(return_inverse=True)
+        word_gates = self.decoder.word_gates(used).index_select(0, copies)
+        by_round = word_gates.split([len(packing.game) for packing in packings])
+        answer_vectors = self.answer_vectors()
 
         memory, beliefs = self.blank_memory(sight), [uniform(sight.present)]
-        outputs, places, attention, truths = [], [], [], []
-        for index, lengths in enumerate(talk.lengths.unbind(1)):
+        outputs, attention, truths = [], [], []
+        for index, packing in enumerate(packings):
             focus = self.context(sight, beliefs[-1], guides[:, index])
-            output, place, memory = self.decoder.read(
-                focus.round_gates, table, inputs[:, index], lengths, memory
-            )
+            output, memory = self.decoder.read(focus.round_gates, by_round[index], packing, memory)
             belief, truth = self.hear(
-                sight, beliefs[-1], focus.scale, memory.output, talk.answers[:, index]
+                sight,
+                beliefs[-1],
+                focus.scale,
+                memory.output,
+                talk.answers[:, index],
+                answer_vectors,
             )
             beliefs.append(belief.where(talk.words[:, index, :1] > 0, beliefs[-1]))
             outputs.append(output)
-            places.append(F.pad(place, (0, 0, 0, 1), value=index))
             attention.append(focus.attention)
             truths += [] if truth is None else [truth]
-        game, position, rounds = torch.cat(places, 1)
         return Reading(
             torch.cat(outputs),
             game,

@@ -8,6 +8,7 @@ from whichone.data.vocabulary import Vocabulary
 from whichone.models.config import QuestionerConfig
 from whichone.models.inputs import Things, geometry, geometry_size
 from whichone.models.parts import label_embedding, masked_softmax
+from whichone.models.products import RoundLinear
 
 
 class RegionEncoder(nn.Module):
@@ -58,14 +59,15 @@ class DifferenceAttention(nn.Module):
         self.weight = nn.Parameter(torch.empty(config.regions, config.glimpses, config.width))
         bound = (config.regions * config.width) ** -0.5
         nn.init.uniform_(self.weight, -bound, bound)
-        self.merge = nn.Linear(config.glimpses * config.width, config.width)
+        self.merge = RoundLinear(config.glimpses * config.width, config.width)
 
     def prepare(self, objects: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
         """`own` (B, g, m) and `cross` (B, g, k, i). Absent regions are zero in `objects`."""
         _, regions, width = objects.shape
         weight = self.weight[:regions] / width**0.5
         summed = (present.to(weight.dtype) @ weight.flatten(1)).unflatten(1, (-1, width))
-        weighted = (objects[:, None] * weight.transpose(0, 1)).flatten(1, 2)  # B, g m, d
+        by_glimpse = weight.transpose(0, 1).contiguous().to(objects.dtype)
+        weighted = (objects[:, None] * by_glimpse).flatten(1, 2)  # B, g m, d
         cross = (weighted @ objects.mT).unflatten(1, (-1, regions))
         return (summed @ objects.square().mT).float(), cross.float()
 

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from whichone.models.config import QuestionerConfig
 from whichone.models.parts import Likelihood, Matcher, masked_softmax
+from whichone.models.products import RoundLinear
 
 
 class CrossModalMatching(nn.Module):
@@ -13,18 +14,20 @@ class CrossModalMatching(nn.Module):
     def __init__(self, config: QuestionerConfig) -> None:
         super().__init__()
         self.region = nn.Linear(config.width, config.width, bias=False)  # U
-        self.turn = nn.Linear(config.hidden + config.width, config.width, bias=False)  # V
+        self.turn = RoundLinear(config.hidden + config.width, config.width, bias=False)  # V
         self.score = nn.Linear(config.width, 1, bias=False)
 
     def prepare(self, objects: Tensor) -> Tensor:
         """Scaling a row commutes with U, so the regions are projected once a game."""
-        return self.region(objects)
+        return self.region(objects).float()
 
     def forward(self, keys: Tensor, scale: Tensor, turn: Tensor, present: Tensor) -> Tensor:
         """`turn` is the decoder's last output joined with the answer's embedding."""
         probe = self.turn(turn).tanh() * self.score.weight / keys.shape[-1] ** 0.5
         # tanh(x) is 2 sigmoid(2x) - 1, which is quicker on a CPU, and the softmax ignores the 1.
-        scores = 2 * probe[:, None] @ (2 * scale[..., None] * keys).sigmoid().mT
+        # These sigmoids all lie so near to a half that bfloat16 could not tell them apart.
+        with torch.autocast(keys.device.type, enabled=False):
+            scores = 2 * probe[:, None] @ (2 * scale[..., None] * keys).sigmoid_().mT
         return masked_softmax(scores[:, 0], present)
 
 

@@ -66,9 +66,12 @@ def self_play(
     """Play a batch to its end. With `share`, games with one view share their dialogue's start."""
     if share:
         openings = {view: open_dialogue(view, questions) for view in views}
-        table = Table(questioner, [openings[view] for view in views])
+        dialogues = [openings[view] for view in views]
     else:
-        table = Table(questioner, [open_dialogue(view, questions) for view in views])
+        dialogues = [open_dialogue(view, questions) for view in views]
+        for dialogue, game in zip(dialogues, games, strict=True):
+            dialogue.id = game.id
+    table = Table(questioner, dialogues)
     while table.questions:
         waiting = [games[place] for place in table.questions]
         table.hear(answerer.answer(waiting, list(table.questions.values())))

@@ -1,9 +1,10 @@
 """What a questioner knows of a game: what it is shown and what was said, never the target."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
+from random import getrandbits
 from typing import Any
 
-from whichone.game import Turn, View
+from whichone.game import Id, Turn, View
 
 
 @dataclass(eq=False, slots=True)
@@ -25,6 +26,11 @@ class Dialogue:
     Dialogues that branch from this one inherit them, so replace them and never change them in
     place. They may be missing, as after an undo: the turns are the truth.
     """
+    id: Id = field(default_factory=lambda: getrandbits(63))
+    """A questioner that samples seeds by it. In self-play it is the game's."""
 
     def after(self, turn: Turn) -> "Dialogue":
-        return replace(self, turns=(*self.turns, turn))
+        turns = (*self.turns, turn)  # `dataclasses.replace` would take five times as long.
+        return Dialogue(
+            self.view, self.limit, self.may_stop, turns, self.prior, self.memory, self.id
+        )

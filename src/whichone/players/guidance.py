@@ -65,6 +65,8 @@ class Guidance:
 
     def replay(self, dialogue: Dialogue) -> Trail:
         """The guidance of a recorded dialogue: for each turn, and for the round after them."""
+        if self._config.guide == "none":
+            return Trail(((0,),) * (len(dialogue.turns) + 1))
         if self._config.guide == "clause":
             meanings = [*(self._reader.read(turn.question) for turn in dialogue.turns), None]
             return Trail(tuple(clause_codes(meaning, self._vocabulary) for meaning in meanings))

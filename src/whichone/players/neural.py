@@ -1,15 +1,17 @@
 """A trained question generator as a player: text and views in, text out."""
 
 from collections.abc import Sequence
+from hashlib import shake_128
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from whichone.data.vocabulary import ANSWER_TOKENS, START, STOP, UNKNOWN_LABEL
 from whichone.errors import InputError
 from whichone.game import Scene, View
-from whichone.hardware import precision
+from whichone.hardware import precision, prefers_bfloat16
 from whichone.models.decoder import Memory
 from whichone.models.decoding import Decoding, Prompt, Writer
 from whichone.models.inputs import Talk, encode_talk, encode_things
@@ -96,9 +98,12 @@ class NeuralQuestioner:
         decoding: Decoding | None = None,
         bfloat16: bool | None = None,
     ) -> None:
-        self.model, self._bfloat16 = model, bfloat16
-        self._forcing = Forcing(model)
-        with torch.no_grad():
+        self.model, self._forcing = model, Forcing(model)
+        device = self._forcing.device
+        self._bfloat16 = (
+            prefers_bfloat16(device, model.config.width) if bfloat16 is None else bfloat16
+        )
+        with precision(device, self._bfloat16):
             self._write = Writer(model.decoder, decoding or Decoding())
 
     @torch.inference_mode()
@@ -114,7 +119,8 @@ class NeuralQuestioner:
                 [d.may_stop and bool(d.turns) for d in dialogues], device=device
             )
             by_token = may_stop & (not model.stops_by_belief)
-            prompt = Prompt(focus.round_gates, self._last_answers(dialogues), memory, by_token)
+            first, luck = self._last_answers(dialogues), self._luck(dialogues)
+            prompt = Prompt(focus.round_gates, first, memory, by_token, luck)
             words, memory = self._write(prompt)
             if model.stops_by_belief:
                 words[:, 0].masked_fill_(may_stop & (model.stop_logits(belief) > 0), STOP)
@@ -123,6 +129,16 @@ class NeuralQuestioner:
         for row, dialogue in enumerate(dialogues):
             dialogue.memory = _Notes(asked, row, questions[row], trails[row])
         return questions
+
+    def _luck(self, dialogues: Sequence[Dialogue]) -> Tensor | None:
+        """Random numbers that follow from each game alone, whatever its batch or its process."""
+        method, _, most, seed = self._write.decoding
+        if method != "sampling":
+            return None
+        keys = (f"{seed} {dialogue.id} {len(dialogue.turns)}".encode() for dialogue in dialogues)
+        bits = np.frombuffer(b"".join(shake_128(key).digest(4 * most) for key in keys), "<u4")
+        uniforms = ((bits + 1.0) / 2**32).astype(np.float32).reshape(-1, most)
+        return torch.from_numpy(uniforms).to(self._forcing.device)
 
     def _last_answers(self, dialogues: Sequence[Dialogue]) -> Tensor:
         tokens = [ANSWER_TOKENS[d.turns[-1].answer] if d.turns else START for d in dialogues]
@@ -139,8 +155,9 @@ class NeuralQuestioner:
                 index = torch.tensor(rows, device=belief.device)
                 sight = Sight(*(part.index_select(0, index) for part in sight))
                 belief, scale, memory = belief[index], scale[index], memory.rows(index)
-            answers = self._last_answers(dialogues)
-            return sight, self.model.hear(sight, belief, scale, memory.output, answers)[0], memory
+            answers, vectors = self._last_answers(dialogues), self.model.answer_vectors()
+            belief, _ = self.model.hear(sight, belief, scale, memory.output, answers, vectors)
+            return sight, belief, memory
         for dialogue in dialogues:
             dialogue.memory = None
         if any(dialogue.turns for dialogue in dialogues):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from filecmp import cmp
 from pathlib import Path
 from statistics import mean
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import msgspec
 import torch
@@ -221,7 +221,7 @@ def trial_trainer(job: Job, corpus: Corpus) -> Trainer:
 
 def _fit(job: Job, corpus: Corpus, record: Record) -> Record:
     trainer, config = _trainer(job, corpus, record.recipe), record.recipe.model
-    model = cast(Model, trainer.lesson.module.model)
+    model = trainer.lesson.model
     best, progress = trainer.fit(job.out)
     record = replace(record, finished=True, seconds=round(progress.seconds), curve=progress.curve)
     if trainer.processes.is_main_process:

@@ -1,11 +1,12 @@
 """What the training loop needs to know of a way to learn."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from torch import Tensor, nn
 
 from whichone.game import Game
+from whichone.models.folder import Model
 
 
 class Loss(NamedTuple):
@@ -22,6 +23,10 @@ class Lesson:
     """All that is trained. Its child `model` is what gets saved for use."""
     train: Sequence[Game]
     valid: Sequence[Game]
+
+    @property
+    def model(self) -> Model:
+        return cast(Model, self.module.model)
 
     def size(self, game: Game) -> int:
         """Games of like size share a batch, to save padding."""

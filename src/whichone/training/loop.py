@@ -45,8 +45,10 @@ class Trainer:
         self._parameters = list(lesson.module.parameters())
 
     def _precision(self) -> torch.autocast:
-        choices = {"auto": None, "float32": False, "bfloat16": True}
-        return hardware.precision(self.processes.device, choices[self.settings.precision])
+        device, width = self.processes.device, self.lesson.model.config.width
+        if self.settings.precision == "auto":
+            return hardware.precision(device, hardware.prefers_bfloat16(device, width))
+        return hardware.precision(device, self.settings.precision == "bfloat16")
 
     def _own_share(self, games: Sequence[Game]) -> Sequence[Game]:
         return games[self.processes.process_index :: self.processes.num_processes]
@@ -68,7 +70,6 @@ class Trainer:
 
     def step(self, batch: Sequence[Game], step: int) -> tuple[float, float, float]:
         """Learn from one global batch. Gives its summed loss, count and number right."""
-        torch.manual_seed(hash((self.settings.seed, step, self.processes.process_index)))
         self.optimizer.zero_grad()
         sums = torch.zeros(3, device=self.processes.device)
         if games := self._own_share(batch):
@@ -139,7 +140,7 @@ class Trainer:
                 log.add_scalar("train/right", right / count, at.step)
             checking = at.step % between_checks == 0 or at.step == self.steps
             if checking and self._check(at, folder, log):
-                weights = module.get_submodule("model").state_dict()
+                weights = self.lesson.model.state_dict()
                 best = {name: tensor.cpu().clone() for name, tensor in weights.items()}
             waited = time.monotonic() - saved_at
             if writes and (checking or waited > _SECONDS_BETWEEN_CHECKPOINTS):

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from whichone.evaluation.tracks import play_batch
 from whichone.evaluation.viewers import Viewer, views_of
 from whichone.game import Game
-from whichone.models.decoding import Decoding, Grammar
+from whichone.models.decoding import Decoding, grammar
 from whichone.models.questioner import QuestionGenerator
 from whichone.play.loop import self_play
 from whichone.play.roles import Agent, Answerer, Guesser
@@ -23,6 +22,7 @@ from whichone.players.neural import Forcing, NeuralQuestioner
 from whichone.training.lesson import Lesson, Loss
 from whichone.training.rewards import Reward, returns
 from whichone.training.settings import Settings
+from whichone.training.word_loss import word_loss
 
 _BASELINE_WIDTH = 128
 _BASELINE_WEIGHT = 0.05  # So that its gradient takes little of the clipped norm.
@@ -62,9 +62,7 @@ class ReinforceLesson(Lesson):
     def loss(self, games: Sequence[Game], step: int) -> Loss:
         world, settings = self._environment, self._settings
         limit = settings.questions[step % len(settings.questions)]
-        player = NeuralQuestioner(
-            self._model, self._sampling, torch.is_autocast_enabled(self._device)
-        )
+        player = self._player(self._sampling._replace(seed=hash((settings.seed, step))))
         played = self_play(player, world.answerer, games, views_of(games, world.viewer), limit)
         rewards = world.reward(games, played)
         total = self.objective(played, returns(rewards, settings.discount))
@@ -78,25 +76,22 @@ class ReinforceLesson(Lesson):
 
         # The chances under which the words were drawn, so with the same words ruled out.
         may_stop = torch.tensor([dialogue.may_stop for dialogue in dialogues], device=device)
-        grammar = Grammar(len(self._model.vocabulary.words), self._sampling.max_tokens, device)
-        logits = grammar.allow(
-            self._model.decoder.logits(reading.outputs),
-            reading.position,
-            may_stop[game] & (reading.round > 0),
-        )
+        may_stop = may_stop[game] & (reading.round > 0)
+        rules = grammar(reading.position, may_stop, self._sampling.max_tokens)
         words = talk.words[game, reading.round, reading.position]
-        surprise = F.cross_entropy(logits, words, reduction="none")
+        surprise, _ = word_loss(self._model.decoder, reading.outputs, words, rules)
         expected = self._baseline(reading.outputs.detach())[:, 0].float()
         advantage = earned.to(device)[game, reading.round] - expected
         return (advantage.detach() * surprise + _BASELINE_WEIGHT * advantage.square()).sum()
 
-    @property
-    def _device(self) -> str:
-        return self._forcing.device.type
+    def _player(self, decoding: Decoding) -> NeuralQuestioner:
+        """The model as it is now, in the precision that it trains in."""
+        bfloat16 = torch.is_autocast_enabled(self._forcing.device.type)
+        return NeuralQuestioner(self._model, decoding, bfloat16)
 
     def validate(self, games: Sequence[Game]) -> Loss:
         world = self._environment
-        agent = Agent("learner", NeuralQuestioner(self._model), world.guesser)
+        agent = Agent("learner", self._player(Decoding()), world.guesser)
         played = play_batch(agent, world.answerer, games, self._settings.questions[0], world.viewer)
         won = sum(game.status == "success" for game in played)
         return Loss(torch.tensor(float(len(games) - won)), len(games), won)

@@ -20,6 +20,7 @@ from whichone.players.neural import Forcing
 from whichone.players.partners import ANSWERS, NeuralAnswerer, NeuralGuesser
 from whichone.training.lesson import Lesson, Loss
 from whichone.training.settings import Settings
+from whichone.training.word_loss import word_loss
 
 Source = Callable[[Sequence[Game], int], list[Dialogue]]
 """Gives the dialogues of some games at a step of training: recorded ones, or self-play."""
@@ -133,8 +134,8 @@ class QuestionLesson(Lesson):
         model = self._forcing.model
         _, talk, reading = self._forcing.read(dialogues, None if model.stops_by_belief else stopped)
         words = talk.words[reading.game, reading.round, reading.position]
-        logits = model.decoder.logits(reading.outputs)
-        total = F.cross_entropy(logits, words, reduction="sum")
+        surprise, right = word_loss(model.decoder, reading.outputs, words)
+        total = surprise.sum()
         if model.stops_by_belief:
             asked = asked_rounds(dialogues, talk.answers.shape[1]).float()
             last = -F.pad(asked, (0, 1)).diff() * torch.tensor(stopped)[:, None]
@@ -146,9 +147,7 @@ class QuestionLesson(Lesson):
             total = total + settings.tracking * _lost_target(reading.beliefs, games, dialogues)
         if reading.truth is not None and settings.teaching:
             total = total + settings.teaching * truth_loss(reading.truth, dialogues, self._reader)
-        return Loss(
-            total, len(words), 0 if logits.requires_grad else (logits.argmax(1) == words).sum()
-        )
+        return Loss(total, len(words), right.sum())
 
 
 def _lost_target(beliefs: Tensor, games: Sequence[Game], dialogues: Sequence[Dialogue]) -> Tensor:

@@ -1,0 +1,50 @@
+"""The cross-entropy of the decoder's words, fused with the layer that gives their logits.
+
+The logits are a step's largest tensor. Autograd would go through it seven times, and this does
+three, in the precision of the products.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from whichone.models.decoder import Decoder
+
+
+class _WordLoss(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, outputs: Tensor, weight: Tensor, bias: Tensor, words: Tensor, rules: Tensor | None
+    ) -> tuple[Tensor, Tensor]:
+        with torch.autocast(outputs.device.type, enabled=False):
+            logits = F.linear(outputs, weight, bias)
+            if rules is not None:
+                logits[:, : rules.shape[1]].add_(rules)
+            slope = logits.softmax(1)
+            chance = slope.gather(1, words[:, None])[:, 0]
+            right = chance == slope.amax(1)
+            # The word's own slope is its chance minus 1, which bfloat16 would round to nothing.
+            others = slope.scatter_(1, words[:, None], 0).sum(1, keepdim=True)
+            slope.scatter_(1, words[:, None], -others)
+        ctx.save_for_backward(outputs, weight, slope)
+        return -chance.float().clamp(min=torch.finfo().tiny).log(), right
+
+    @staticmethod
+    def backward(ctx: Any, share: Tensor, _: Tensor) -> tuple[Tensor | None, ...]:
+        outputs, weight, slope = ctx.saved_tensors
+        share = share.to(slope.dtype)[:, None]
+        to_outputs, to_weight = slope @ weight * share, slope.T @ (outputs * share)
+        return to_outputs, to_weight, (share.T.contiguous() @ slope)[0], None, None
+
+
+def word_loss(
+    decoder: Decoder, outputs: Tensor, words: Tensor, rules: Tensor | None = None
+) -> tuple[Tensor, Tensor]:
+    """Minus the log-probability of each word, and whether it was the likeliest.
+
+    `rules`, from `decoding.grammar`, rules out the words that self-play could not have drawn.
+    """
+    weight, bias = decoder.output_layer()
+    return _WordLoss.apply(outputs.to(weight.dtype), weight, bias, words, rules)
