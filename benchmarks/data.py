@@ -11,29 +11,12 @@ import gzip
 import json
 import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
-
-WHICHONE = ["-m", "whichone"]
-
-
-def measure(what: str, *arguments: object) -> float:
-    """Run Python with these arguments, print what that took, and return the seconds."""
-    start = time.perf_counter()
-    with subprocess.Popen([sys.executable, *map(str, arguments)]) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    if status:
-        sys.exit(f"{what} failed")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    cpu = usage.ru_utime + usage.ru_stime
-    print(f"{what}: {seconds:.1f} s ({cpu:.1f} s of CPU), peak {peak / 1e6:,.0f} MB", flush=True)
-    return seconds
+from timing import WHICHONE, measure
 
 
 def games(folder: Path) -> None:

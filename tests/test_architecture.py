@@ -5,7 +5,7 @@ import whichone
 
 LAYERS = [
     "cli", "web", "experiments", "training", "evaluation", "play", "players", "models", "vision",
-    "data", "language", "hardware", "progress", "files", "game", "errors",
+    "data", "language", "hardware", "allocator", "progress", "files", "game", "errors",
 ]  # fmt: skip
 
 

@@ -78,7 +78,7 @@ class View(Struct, frozen=True, eq=False):
 
     scene: Scene
     features: Any = None
-    """A NumPy array with a row of detector features for each region, or None."""
+    """An array or a tensor with a row of detector features for each region, or None."""
     exact: bool = False
     """Whether the answers are worked out from these very boxes, so that no border is vague."""
 

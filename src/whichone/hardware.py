@@ -1,8 +1,6 @@
 """The device and the precision that suit this machine."""
 
-import ctypes
 import os
-import platform
 from typing import TYPE_CHECKING
 
 import torch
@@ -41,16 +39,3 @@ def processes() -> "PartialState":
     from accelerate import PartialState
 
     return PartialState(cpu=not torch.cuda.is_available())
-
-
-def reuse_freed_memory() -> None:
-    """Have glibc keep freed memory for the rest of the process.
-
-    Otherwise it gives each large tensor back to the system, and a training step at the paper's
-    size spends a quarter of its time having the same pages mapped again.
-    """
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, most_mappings = -1, -4  # From malloc.h.
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(trim_threshold, 1 << 30)
-        mallopt(most_mappings, 0)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from whichone.allocator import tune_for_batches
 from whichone.errors import InputError
 from whichone.files import refuse_existing
 from whichone.progress import notice
@@ -33,6 +34,7 @@ def simulate(
     if games and every_object:
         raise InputError("Give --games or --every-object, not both.")
     refuse_existing(out, overwrite)
+    tune_for_batches()
     scenes = playable(read_coco(instances))
     if not scenes:
         raise InputError(f"{instances}: the filter for 3 to 20 objects leaves no image.")

@@ -86,6 +86,18 @@ class RegionStore:
             raise InputError(f"{self.path} has no regions for image {image_id}.")
         return View(self._scene(key), self._feature_rows(image) if self.feature_size else None)
 
+    def prefetch(self, games: Iterable[Game]) -> None:
+        """Have the system read these games' features from the disk, without waiting for it."""
+        row = self.feature_size * _FEATURE.itemsize
+        for game in games:
+            image = self._images[str(game.scene.id)]
+            start, slack = image.first * row, image.first * row % mmap.PAGESIZE
+            self._advise("MADV_WILLNEED", start - slack, image.count * row + slack)
+
+    def _advise(self, advice: str, *span: int) -> None:
+        if isinstance(self._mapping, mmap.mmap) and hasattr(mmap, advice):  # Windows has neither.
+            self._mapping.madvise(getattr(mmap, advice), *span)
+
     def is_intact(self) -> bool:
         """Read every byte, and tell whether the fingerprint still holds."""
         checksum = 0
@@ -130,8 +142,7 @@ class RegionStore:
             # Pages once read count as this process's memory, so an epoch would seem to take
             # 20 GB. Let go, they stay in the system's cache, and rows handed out stay valid.
             self._served = 0
-            if isinstance(self._mapping, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-                self._mapping.madvise(mmap.MADV_DONTNEED)
+            self._advise("MADV_DONTNEED")
         return rows
 
     def _map(self, name: str, row_bytes: int) -> mmap.mmap | bytes:

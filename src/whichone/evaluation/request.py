@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
+from whichone.allocator import tune_for_batches
 from whichone.data.games import read_games
 from whichone.data.regions import RegionStore
 from whichone.errors import InputError
@@ -111,6 +112,7 @@ def _play_photos(
 def evaluate(request: Request) -> tuple[list[Game], dict[str, Any]]:
     """The games as they were played, and their metrics with all that they depend on."""
     _check(request)
+    tune_for_batches()
     every = _games(request)
     games = every[: request.first]
     agent = agents.load_agent(request.agent, _decoding(request))

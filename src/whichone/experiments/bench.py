@@ -21,7 +21,7 @@ from whichone.experiments.plain import PrintedVDST
 from whichone.game import Answer, Box, Game, Object, Scene, Turn, View
 from whichone.language.phrasing import Reader
 from whichone.models.config import QuestionerConfig
-from whichone.models.decoding import Decoding, Method
+from whichone.models.decoding import Decoding
 from whichone.models.inputs import SPATIAL
 from whichone.models.questioner import QuestionGenerator
 from whichone.play.loop import self_play
@@ -37,11 +37,12 @@ from whichone.training.supervised import QuestionLesson
 
 GAMES, REGIONS, FEATURES, WORDS, ROUNDS, TOKENS = 64, 36, 2048, 4901, 5, 7
 _LABELS = [f"kind {number}" for number in range(80)]
+_GREEDY = Decoding(max_tokens=TOKENS)
 
 Task = Callable[[], object]
 
 
-class _Workload:
+class Workload:
     """Random games, with an answerer and a reward that cost nothing."""
 
     def __init__(self) -> None:
@@ -52,12 +53,13 @@ class _Workload:
             boxes = (Box(*(random.uniform(1, 250) for _ in range(4))) for _ in range(REGIONS))
             things = tuple(Object(i, random.choice(_LABELS), box) for i, box in enumerate(boxes))
             scene = Scene(500, 500, things, number)
-            turns = tuple(
-                Turn(self._question(), random.choice(list(Answer))) for _ in range(ROUNDS)
-            )
-            self.games.append(Game(number, scene, things[0], turns))
+            self.games.append(Game(number, scene, things[0], self.dialogue()))
             features = np.random.default_rng(number).random((REGIONS, FEATURES), np.float32)
             self._views.append(View(scene, features))
+
+    def dialogue(self) -> tuple[Turn, ...]:
+        answers = self._random.choices(list(Answer), k=ROUNDS)
+        return tuple(Turn(self._question(), answer) for answer in answers)
 
     def _question(self) -> str:
         words = self.vocabulary.ordinary_words  # A few of them are frequent, as in real questions.
@@ -92,8 +94,8 @@ class _Workload:
         trainer = Trainer(lesson, settings)
         return lambda: trainer.step(self.games, 0)
 
-    def play(self, name: str, method: Method = "greedy", bfloat16: bool | None = None) -> Task:
-        player = NeuralQuestioner(self.model(name), Decoding(method, 20, TOKENS), bfloat16)
+    def play(self, name: str, decoding: Decoding = _GREEDY, bfloat16: bool | None = None) -> Task:
+        player = NeuralQuestioner(self.model(name), decoding, bfloat16)
         return lambda: self_play(player, self, self.games, views_of(self.games, self.view), ROUNDS)
 
 
@@ -117,31 +119,30 @@ def _printed(greedy: bool) -> Task:
     return run
 
 
-def _games_per_second(task: Task, repeats: int) -> float:
-    task()
-    seconds = []
-    for _ in range(repeats):
+def games_per_second(tasks: dict[str, Task], repeats: int) -> dict[str, float]:
+    """Medians, after a warm-up. The tasks take turns, so a busy moment slows them all alike."""
+    seconds: dict[str, list[float]] = {name: [] for name in tasks}
+    for name in track([*tasks] * (1 + repeats), "Timing"):
         started = time.perf_counter()
-        task()
-        seconds.append(time.perf_counter() - started)
-    return round(GAMES / median(seconds), 1)
+        tasks[name]()
+        seconds[name].append(time.perf_counter() - started)
+    return {name: round(GAMES / median(times[1:]), 1) for name, times in seconds.items()}
 
 
 def bench(repeats: int = 5) -> dict[str, float]:
     """Games a second. Names without `float32` use the default precision; `plain` is float32."""
     torch.manual_seed(0)
-    work = _Workload()
-    tasks: dict[str, Callable[[], Task]] = {
-        "train": lambda: work.train("vdst", Settings()),
-        "play": lambda: work.play("vdst"),
-        "train_float32": lambda: work.train("vdst", Settings(precision="float32")),
-        "play_float32": lambda: work.play("vdst", bfloat16=False),
-        "train_plain": lambda: _printed(greedy=False),
-        "play_plain": lambda: _printed(greedy=True),
-        "reinforce": work.reinforce,
-        "beam": lambda: work.play("vdst", "beam"),
-        "train_ocvd": lambda: work.train("ocvd", Settings()),
-        "play_ocvd": lambda: work.play("ocvd"),
+    work = Workload()
+    tasks = {
+        "train": work.train("vdst", Settings()),
+        "play": work.play("vdst"),
+        "train_float32": work.train("vdst", Settings(precision="float32")),
+        "play_float32": work.play("vdst", bfloat16=False),
+        "train_plain": _printed(greedy=False),
+        "play_plain": _printed(greedy=True),
+        "reinforce": work.reinforce(),
+        "beam": work.play("vdst", Decoding("beam", 20, TOKENS)),
+        "train_ocvd": work.train("ocvd", Settings()),
+        "play_ocvd": work.play("ocvd"),
     }
-    timed = track(list(tasks.items()), "Timing")
-    return {name: _games_per_second(prepare(), repeats) for name, prepare in timed}
+    return games_per_second(tasks, repeats)

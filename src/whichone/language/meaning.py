@@ -48,7 +48,10 @@ NEAR = 0.03
 
 
 def bits(indices: Iterable[int]) -> int:
-    return sum(1 << index for index in indices)
+    found = 0
+    for index in indices:  # Twice as fast as `sum` over a generator.
+        found |= 1 << index
+    return found
 
 
 class Layout:
@@ -136,7 +139,7 @@ class Rank(Meaning, frozen=True):
 
     def select(self, layout: Layout) -> int:
         row = layout.ordered(self.kind, self.order)
-        return bits(row[place - 1] for place in self.places if place <= len(row))
+        return bits([row[place - 1] for place in self.places if place <= len(row)])
 
 
 class Beyond(Meaning, frozen=True):

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional as F
+from torch.nn.utils.rnn import pad_sequence
 
 from whichone.data.vocabulary import ANSWER_TOKENS, NA, STOP, Vocabulary
 from whichone.game import Turn, View
@@ -67,13 +68,19 @@ def encode_things(
     spatial[present] = spatial_vectors(boxes.reshape(-1, 4) / sizes.repeat(counts, 0))
     labels = np.zeros(present.shape, np.int64)
     labels[present] = [vocabulary.label_id(thing.label) for thing in things]
-    arrays = [present, labels, spatial]
+    tensors = [torch.from_numpy(array) for array in (present, labels, spatial)]
     if features:
-        rows = np.zeros((*present.shape, views[0].features.shape[1]), np.float32)
-        for row, view, count in zip(rows, views, counts, strict=True):
-            row[:count] = view.features[:count]
-        arrays.append(rows)
-    return Things(*(torch.from_numpy(array).to(device) for array in arrays))
+        tensors.append(_padded([v.features[:n] for v, n in zip(views, counts, strict=True)]))
+    return Things(*(tensor.to(device) for tensor in tensors))
+
+
+def _padded(features: list[Any]) -> Tensor:
+    if isinstance(features[0], Tensor):
+        return pad_sequence(features, batch_first=True)
+    padded = np.empty((len(features), max(map(len, features)), features[0].shape[1]), np.float32)
+    for row, own in zip(padded, features, strict=True):
+        row[: len(own)], row[len(own) :] = own, 0
+    return torch.from_numpy(padded)
 
 
 def encode_talk(

@@ -33,7 +33,6 @@ _TAUGHT = 20  # A form of clause must have come up this often in training to be 
 
 class _Options(NamedTuple):
     board: Board
-    truth: NDArray[np.float64]
     cost: NDArray[np.float64]
     """Infinite for the questions that the decoder could not word."""
 
@@ -50,7 +49,7 @@ class Guidance:
         if self._config.guide == "clause":
             known = (Object(0, label, Box(0, 0, 0, 0)) for label in self._vocabulary.labels[1:])
             self._reader = Reader([Scene(0, 0, tuple(known))])
-            self._can_word = lru_cache(maxsize=1 << 16)(self._has_learned)
+            self._has_learned = lru_cache(maxsize=1 << 16)(self._was_taught)
 
     def categories(self, dialogue: Dialogue) -> Sequence[str | None]:
         """OCVD's category before any turn, and after each."""
@@ -90,13 +89,15 @@ class Guidance:
     def _options(self, scene: Scene) -> _Options:
         seen = replace(scene, objects=scene.objects[: self._config.regions])
         board = Board(View(seen, exact=True))
-        usable = [
-            all(self._can_word(c, len(clauses)) for c in clauses) for clauses in board.options
-        ]
+        usable = list(map(self._can_word, board.options))
         cost = np.where(usable, _WORD_COST * board.words, np.inf)
-        return _Options(board, board.truth.astype(float), cost)
+        return _Options(board, cost)
 
-    def _has_learned(self, clause: Meaning, among: int) -> bool:
+    def _can_word(self, clauses: tuple[Meaning, ...]) -> bool:
+        among = len(clauses)  # The pool's questions have one or two.
+        return self._has_learned(clauses[0], among) and self._has_learned(clauses[-1], among)
+
+    def _was_taught(self, clause: Meaning, among: int) -> bool:
         kind, anchor = names_in(clause)
         # The tracker judges each region by itself, so it cannot follow a question with an anchor.
         if anchor or (kind and self._vocabulary.label_id(kind) == UNKNOWN_LABEL):
@@ -107,7 +108,8 @@ class Guidance:
         self, dialogue: Dialogue, options: _Options, belief: NDArray[np.float32]
     ) -> Meaning | None:
         """The new question that divides the model's own belief most evenly."""
-        board, truth, cost = options
+        board, cost = options
+        truth = board.truth_floats
         worth = exact_gain(belief[: len(truth)].astype(float), truth, _SLIP) - cost
         meanings = (self._reader.read(turn.question) for turn in dialogue.turns)
         asked = {topic(meaning) for meaning in meanings if meaning}

@@ -91,19 +91,15 @@ class ScriptedGuesser:
         return fitting
 
     def believe(self, dialogues: Sequence[Dialogue]) -> list[list[float]]:
-        return [self.beliefs(dialogue.view.scene, dialogue.turns)[-1] for dialogue in dialogues]
+        return [self._belief(dialogue.view.scene, dialogue.turns) for dialogue in dialogues]
 
-    def beliefs(self, scene: Scene, turns: Sequence[Turn]) -> list[list[float]]:
-        """Before any turn, and after each."""
-        beliefs = [[1 / len(scene.objects)] * len(scene.objects)]
-        odds = self.noise / (1 - self.noise)
+    def _belief(self, scene: Scene, turns: Sequence[Turn]) -> list[float]:
+        weights, odds = [1.0] * len(scene.objects), self.noise / (1 - self.noise)
         for fits in self.evidence(scene, turns):
-            weights = beliefs[-1]
             if fits is not None:
                 weights = [w if fits >> i & 1 else w * odds for i, w in enumerate(weights)]
-            total = sum(weights)
-            beliefs.append([weight / total for weight in weights])
-        return beliefs
+        total = sum(weights)
+        return [weight / total for weight in weights]
 
 
 class ScriptedQuestioner:

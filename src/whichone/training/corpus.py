@@ -14,6 +14,8 @@ from whichone.errors import InputError
 from whichone.evaluation.tracks import require_targets
 from whichone.evaluation.viewers import Candidates, Degraded, Stored, Viewer
 from whichone.game import Game
+from whichone.hardware import best_device
+from whichone.training.on_card import OnCard, fits_on_card
 
 _VALIDATION_SHARE = 0.1
 
@@ -63,10 +65,18 @@ class Corpus:
     def _degraded(self) -> Degraded:
         return Degraded([game.scene for game in self.train])
 
+    @cached_property
+    def _stored(self) -> Viewer:
+        assert self.store is not None
+        device = best_device()
+        return (
+            OnCard(self.store, device) if fits_on_card(self.store, device) else Stored(self.store)
+        )
+
     def viewer(self, track: str) -> Viewer:
         """What the questioner sees. Real regions, where there are any, serve both tracks."""
         if self.store is not None:
-            return Stored(self.store)
+            return self._stored
         return self._degraded if track == "protocol" else self.candidates
 
 

@@ -222,7 +222,7 @@ def trial_trainer(job: Job, corpus: Corpus) -> Trainer:
 def _fit(job: Job, corpus: Corpus, record: Record) -> Record:
     trainer, config = _trainer(job, corpus, record.recipe), record.recipe.model
     model = trainer.lesson.model
-    best, progress = trainer.fit(job.out)
+    best, progress = trainer.fit(job.out, corpus.store if "regions" in record.inputs else None)
     record = replace(record, finished=True, seconds=round(progress.seconds), curve=progress.curve)
     if trainer.processes.is_main_process:
         trained_on: dict[str, Any] = {"games": corpus.name, "fingerprints": record.inputs}

@@ -7,6 +7,7 @@ run repeats an unbroken one exactly, with no generator's state to save.
 import math
 import time
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -16,6 +17,8 @@ from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 
 from whichone import hardware
+from whichone.allocator import tune_for_batches
+from whichone.data.regions import RegionStore
 from whichone.errors import InputError
 from whichone.game import Game
 from whichone.progress import notice, track
@@ -37,7 +40,7 @@ def total_steps(settings: Settings, examples: int) -> int:
 class Trainer:
     def __init__(self, lesson: Lesson, settings: Settings, boosts: Boosts | None = None) -> None:
         self.lesson, self.settings = lesson, settings
-        hardware.reuse_freed_memory()
+        tune_for_batches()
         self.processes = hardware.processes()
         lesson.module.to(self.processes.device)
         self.optimizer = make_optimizer(lesson.module, settings, boosts or {})
@@ -115,8 +118,11 @@ class Trainer:
         total, count, right = reduce(sums, "sum").tolist()
         return total / count, 100 * right / count
 
-    def fit(self, folder: Path) -> tuple[dict[str, Tensor], Progress]:
-        """Train to the end from the folder's checkpoint. Gives the model's best weights."""
+    def fit(self, folder: Path, store: RegionStore | None) -> tuple[dict[str, Tensor], Progress]:
+        """Train to the end from the folder's checkpoint. Gives the model's best weights.
+
+        The next batch's features are read from `store` during each step.
+        """
         module, writes = self.lesson.module, self.processes.is_main_process
         best, at = load_checkpoint(folder, module, self.optimizer)
         if at.step and writes:
@@ -126,7 +132,9 @@ class Trainer:
         saved_at = time.monotonic()
         steps = range(at.step, self.steps)
         shown = track(steps, f"Training {folder.name}") if writes else steps
-        for step, batch in zip(shown, self.batches(at.step), strict=False):
+        for step, (batch, coming) in zip(shown, pairwise(self.batches(at.step)), strict=False):
+            if store is not None:
+                store.prefetch(self._own_share(coming))
             try:
                 total, count, right = self.step(batch, step)
             except FloatingPointError:

@@ -77,7 +77,7 @@ def _rate(dialogue: Dialogue, board: Board, weights: Floats) -> tuple[Floats, Fl
         gain = vague_gain(belief, board.yes_by_object(weights), slip)
         gain *= 1 - _HESITATION_COST * (belief @ board.awkward)
         return gain, gain - _PERSON_WORD_COST * board.words
-    truth = board.truth.astype(float)
+    truth = board.truth_floats
     gain = exact_gain(weights, truth, slip)
     worth = gain - _EXACT_WORD_COST * board.words
     left = dialogue.limit - len(dialogue.turns) - 1

@@ -71,6 +71,10 @@ class Board:
         return np.stack([weights[a:b] @ self.truth[a:b] for a, b in pairwise(starts)])
 
     @cached_property
+    def truth_floats(self) -> Floats:
+        return self.truth.astype(float)
+
+    @cached_property
     def awkward(self) -> Flags:
         """Where a person who meant an object would hesitate: objects x questions."""
         masks = hesitations((options[0] for options in self.options), self.layout)

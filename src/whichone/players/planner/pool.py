@@ -41,12 +41,15 @@ def exact_pool(layout: Layout) -> list[Query]:
     for query in pool:
         shortest.setdefault(query.fits, query)
     pairs: dict[int, Query] = {}
-    for first, second in combinations(list(shortest.values())[:_MAX_PAIRED], 2):
-        words = first.words + 1 + second.words
-        if words <= _ROOM:
+    paired = list(shortest.values())[:_MAX_PAIRED]
+    for after, first in enumerate(paired, 1):
+        for second in paired[after:]:
+            if (words := first.words + 1 + second.words) > _ROOM:
+                break  # The later ones are no shorter.
             fits = first.fits | second.fits
-            needless = fits in (first.fits, second.fits, layout.everything)
-            if not needless and (fits not in pairs or words < pairs[fits].words):
+            if fits in pairs and pairs[fits].words <= words:
+                continue
+            if fits not in (first.fits, second.fits, layout.everything):
                 pairs[fits] = Query(first.options + second.options, fits, words)
     return pool + list(pairs.values())
 
@@ -67,9 +70,9 @@ def _singles(
     everything: int,
 ) -> list[Query]:
     return [
-        Query((clause,), fits, _words(clause))
+        Query((clause,), fits, words)
         for clause in clauses
-        if _words(clause) <= _ROOM and 0 < (fits := where(clause)) < everything
+        if (words := _words(clause)) <= _ROOM and 0 < (fits := where(clause)) < everything
     ]
 
 

@@ -11,7 +11,8 @@ from whichone.players.planner.board import Floats
 def _entropy(yes: Floats, slip: float) -> Floats:
     """The bits in an answer that is truly yes with this chance."""
     heard = slip + (1 - 2 * slip) * yes
-    return -heard * np.log2(heard) - (1 - heard) * np.log2(1 - heard)
+    unheard = 1 - heard
+    return -(heard * np.log2(heard) + unheard * np.log2(unheard))
 
 
 @cache
@@ -35,11 +36,15 @@ def vague_gain(belief: Floats, yes: Floats, slip: float) -> Floats:
 
 @cache
 def _futures(left: int, slip: float) -> tuple[Floats, Floats, Floats]:
-    """For 0, 1, 2... slips in `left` answers: one such run's chance, and how many there are."""
+    """For 0, 1, 2... slips in `left` answers: one such run's chance, and how many there are.
+
+    The chance includes the coming answer's, right and then wrong. Also gives the cuts to try.
+    """
     slips = np.arange(left + 1)
     runs = np.array([comb(left, count) for count in slips], dtype=float)
     cuts = (1 - slip) ** (left + 1) * (slip / (1 - slip)) ** np.arange(left + 2)
-    return slip**slips * (1 - slip) ** (left - slips), runs, cuts
+    chance = np.multiply.outer(slip**slips * (1 - slip) ** (left - slips), [1 - slip, slip])
+    return chance[:, None, :, None], runs, cuts
 
 
 def chance_of_winning(belief: Floats, truth: Floats, slip: float, left: int) -> Floats:
@@ -52,10 +57,9 @@ def chance_of_winning(belief: Floats, truth: Floats, slip: float, left: int) -> 
     """
     chance, runs, cuts = _futures(left, slip)
     cuts = cuts * belief.max()
-    heard = np.multiply.outer([1 - slip, slip], belief)  # As an object fits the answer or not.
-    fitting, unfitting = np.maximum(heard[..., None, None] * chance - cuts[:, None], 0) @ runs
-    lead = (fitting - unfitting).T @ truth  # cuts x questions
-    base = 2.0**left * cuts
-    after_yes = (base + unfitting.sum(axis=0))[:, None] + lead
-    after_no = (base + fitting.sum(axis=0))[:, None] - lead
-    return after_yes.min(axis=0) + after_no.min(axis=0)
+    # Runs x cuts x (an object fits the answer, or does not) x objects.
+    excess = np.maximum(chance * belief - cuts[:, None, None], 0)
+    excess = (runs @ excess.reshape(len(runs), -1)).reshape(excess.shape[1:])
+    lead = (excess[:, 0] - excess[:, 1]) @ truth  # cuts x questions
+    base = 2.0**left * cuts[:, None] + excess.sum(axis=2)
+    return (base[:, 1:] + lead).min(axis=0) + (base[:, :1] - lead).min(axis=0)

@@ -1,0 +1,18 @@
+"""How memory is managed during batch work: training, evaluation and simulation."""
+
+import ctypes
+import gc
+import platform
+
+
+def tune_for_batches() -> None:
+    """Trade a little memory for time, for the rest of the process."""
+    # A batch makes many small objects and no cycles, so the collector's searches find nothing.
+    gc.set_threshold(100_000)
+    # glibc gives each large tensor back to the system when it is freed. A step at the paper's size
+    # would spend a quarter of its time or more on having the same pages mapped again.
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, most_mappings = -1, -4  # From malloc.h.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(trim_threshold, 1 << 30)
+        mallopt(most_mappings, 0)
