@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 from random import Random
 
 import pytest
@@ -226,3 +227,21 @@ def test_reproduce_takes_official_files_and_real_features(real_data, tmp_path):
     report = (tmp_path / "out/report.md").read_text("utf-8")
     assert "Regions: a detector's" in report and "| ocvd RL | 8 |" in report
     assert "These games are scripted" not in report
+
+
+def test_bench_reports_every_rate(monkeypatch):
+    from whichone.experiments import bench
+
+    for name, size in [("GAMES", 2), ("FEATURES", 4), ("WORDS", 40)]:
+        monkeypatch.setattr(bench, name, size)
+    rates = measured("bench", "--repeats", 1)
+    assert {"train", "play", "train_float32", "play_float32", "reinforce", "beam"} < rates.keys()
+    assert all(rate > 0 for rate in rates.values())
+    work = bench.Workload()
+    for method in ("greedy", "beam"):
+        for played in work.play("vdst", bench.Decoding(method, 20, bench.TOKENS))():
+            assert [len(work.vocabulary.encode(t.question)) for t in played.turns] == [7] * 5
+
+
+def test_the_version_is_the_packages():
+    assert run("--version").stdout.split() == ["whichone", version("whichone")]

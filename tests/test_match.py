@@ -177,9 +177,9 @@ def test_a_photo_gives_colours_and_the_guess_stays_the_callers_own():
         (SCENE, {"detector": "any"}, "not both"),
         (SCENE, {"photo": Image.new("RGB", (400, 600))}, "photo is 400 x 600"),
         (Scene(0, 0, THINGS), {}, "picture's size"),
-        (Scene(600, 400, THINGS * 2), {}, "Two objects have the id 'mug-1'"),
+        (Scene(600, 400, THINGS * 2), {}, "two objects have the id mug-1"),
         (Scene(600, 400, THINGS * 26), {}, "the most is 100"),
-        (Scene(600, 400, (Object(1, "cup", Box(50, 50, -9, 9)),)), {}, "Object 1 has the box"),
+        (Scene(600, 400, (Object(1, "cup", Box(50, 50, -9, 9)),)), {}, "object 1 has the box"),
         (SCENE, {"agent": Agent("x", Stubborn(), Stubborn(), detector="d")}, "plays on a photo"),
     ],
 )

@@ -1,9 +1,11 @@
 import pytest
 from PIL import Image
 
+from whichone.data.games import write_games
 from whichone.errors import InputError
 from whichone.evaluation import photo
-from whichone.evaluation.photo import Band, Outcome, diagnose, photo_track, play_detected
+from whichone.evaluation.photo import Band, Outcome, diagnose, play_detected
+from whichone.evaluation.request import Request, evaluate
 from whichone.game import Box, Game, Object, Scene, View
 from whichone.play.agents import load_agent
 
@@ -41,16 +43,20 @@ def test_a_photo_with_no_detections_is_lost_and_the_order_is_kept():
 
 def test_the_track_skips_small_targets_and_checks_its_photos(tmp_path, monkeypatch):
     monkeypatch.setattr(photo, "detect", lambda *_: DETECTED)
-    agent = load_agent("planner")
+
+    def photo_track(games):
+        write_games(games, tmp_path / "games.jsonl", overwrite=True)
+        return evaluate(Request(tmp_path / "games.jsonl", track="photo", photos=tmp_path))[0]
+
     with pytest.raises(InputError, match=r"lacks 1 of the 1 photographs: five\.png"):
-        photo_track(agent, GAMES, tmp_path, 8)
+        photo_track(GAMES)
     Image.new("RGB", (300, 200)).save(tmp_path / "five.png")
     with pytest.raises(InputError, match="annotations are for 600 x 400"):
-        photo_track(agent, GAMES, tmp_path, 8)
+        photo_track(GAMES)
     Image.new("RGB", (600, 400)).save(tmp_path / "five.png")
-    assert [game.id for game in photo_track(agent, GAMES, tmp_path, 8)] == [1, 2, 3]
+    assert [game.id for game in photo_track(GAMES)] == [1, 2, 3]
     with pytest.raises(InputError, match="No game is left"):
-        photo_track(agent, GAMES[3:], tmp_path, 8)
+        photo_track(GAMES[3:])
 
 
 def test_diagnosis():

@@ -1,7 +1,8 @@
 """The plain values of a game. Nothing here knows of files, questions' meanings or networks."""
 
+from collections.abc import Callable
 from enum import StrEnum
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from msgspec import Raw, Struct
 
@@ -99,3 +100,21 @@ class Game(Struct, frozen=True, gc=False):
     status: Status = "incomplete"
     guess: Object | None = None
     """May be a detection, and so not one of the scene's objects."""
+
+
+Made = TypeVar("Made")
+
+
+def by_scene(make: Callable[[Scene], Made], most: int) -> Callable[[Scene], Made]:
+    """`make` with a memory of the scenes it has met, by their address: hashing one is slow."""
+    known: dict[int, tuple[Scene, Made]] = {}
+
+    def remembered(scene: Scene) -> Made:
+        if (entry := known.get(id(scene))) is None:
+            if len(known) >= most:
+                known.clear()
+            # The scene is kept too, so that no other can take its address.
+            entry = known[id(scene)] = scene, make(scene)
+        return entry[1]
+
+    return remembered

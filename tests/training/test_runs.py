@@ -17,12 +17,16 @@ from msgspec import structs
 from safetensors.torch import load_file
 
 from whichone.data.games import read_games, write_games
-from whichone.data.regions import write_store
+from whichone.data.regions import RegionStore, write_store
 from whichone.errors import InputError
+from whichone.evaluation.viewers import Stored
+from whichone.experiments.workspace import Workspace
 from whichone.game import View
+from whichone.models.inputs import encode_things
 from whichone.training.agent import train_with_partners
 from whichone.training.corpus import Corpus
 from whichone.training.job import Job, train
+from whichone.training.on_card import OnCard
 from whichone.training.presets import MODELS, overridden, recipe_for
 from whichone.training.record import read_record
 
@@ -131,15 +135,22 @@ def test_a_run_resumed_after_sigkill_ends_with_the_same_weights(
     assert read_record(tmp_path / "a").curve == read_record(tmp_path / "b").curve
 
 
-def torchrun(*arguments):
+def two_processes(launcher, *arguments):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
-    launcher += ["--master-addr=127.0.0.1", f"--master-port={port}", "-m", "whichone"]
+    start = {
+        "torchrun": "torch.distributed.run --nproc-per-node=2 "
+        "--master-addr=127.0.0.1 --master-port",
+        "accelerate": "accelerate.commands.launch --multi_gpu --num_processes=2 "
+        "--main_process_ip=127.0.0.1 --main_process_port",
+    }[launcher]
     environment = ONE_THREAD | ({"GLOO_SOCKET_IFNAME": "lo"} if sys.platform == "linux" else {})
     done = subprocess.run(
-        [*launcher, *map(str, arguments)], env=environment, capture_output=True, text=True
+        [sys.executable, "-m", *start.split(), str(port), "-m", "whichone", *map(str, arguments)],
+        env=environment,
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stderr
     return done
@@ -156,20 +167,25 @@ def interrupt_at(monkeypatch, stop):
     monkeypatch.setattr(Trainer, "step", step)
 
 
+@pytest.mark.parametrize(("launcher", "self_play"), [("torchrun", False), ("accelerate", True)])
 def test_two_processes_resume_a_run_and_take_the_same_steps_as_one(
-    agent, corpus, games_file, tmp_path, monkeypatch
+    agent, corpus, games_file, tmp_path, monkeypatch, launcher, self_play
 ):
     # Plain SGD without clipping, so that equal weights mean equal gradients.
     changes = ["training.optimizer=sgd", "training.clip=1000", "training.batch=15"]
     changes += ["training.learning_rate=0.1", "training.steps=4", "training.checks=2"]
     changes += ["model.width=16", "model.hidden=16", "training.precision=float32"]
-    job = tiny("ocvd", tmp_path / "one", *changes)
+    roles = {"start": agent} if self_play else {}
+    name, guesser = "vdst" if self_play else "ocvd", agent / "guesser"
+    job = tiny(name, tmp_path / "one", *changes, self_play=self_play, guesser=guesser, **roles)
     train(job, corpus)
     interrupt_at(monkeypatch, 2)
     with pytest.raises(KeyboardInterrupt):
         train(replace(job, out=tmp_path / "two"), corpus)
-    done = torchrun(
-        *("train", "ocvd", games_file, "--out", tmp_path / "two", "--guesser", agent / "guesser"),
+    done = two_processes(
+        launcher,
+        *("train", name, games_file, "--out", tmp_path / "two", "--guesser", guesser),
+        *["--self-play", "--from", agent] * self_play,
         *(f"--set={change}" for change in changes),
     )
     assert done.stderr.count("resuming at step 2") == 1
@@ -177,26 +193,51 @@ def test_two_processes_resume_a_run_and_take_the_same_steps_as_one(
         weights(tmp_path / "one"), weights(tmp_path / "two"), atol=1e-5, rtol=0
     )
     assert read_record(tmp_path / "two").curve[-1].step == 4
+    # One log from the interrupted run, and one from the only process that writes.
+    assert len(list((tmp_path / "two/logs").iterdir())) == 2
 
 
-def test_two_processes_play_each_game_once(agent, tmp_path):
+@pytest.mark.parametrize(
+    ("launcher", "decoding"), [("torchrun", "sampling"), ("accelerate", "greedy")]
+)
+def test_two_processes_play_each_game_once(agent, tmp_path, launcher, decoding):
     from whichone.evaluation.request import Request, evaluate
 
     write_games(toys.games(1100, seed=1), tmp_path / "games.jsonl")
-    done = torchrun(
-        "eval",
-        tmp_path / "games.jsonl",
-        "--agent",
-        agent,
-        "--json",
-        "--save",
-        tmp_path / "out.jsonl",
-    )
-    played, result = evaluate(Request(tmp_path / "games.jsonl", str(agent)))
+    options = ["--agent", agent, "--decoding", decoding, "--save", tmp_path / "out.jsonl"]
+    done = two_processes(launcher, "eval", tmp_path / "games.jsonl", "--json", *options)
+    played, result = evaluate(Request(tmp_path / "games.jsonl", str(agent), decoding=decoding))
     assert json.loads(done.stdout)["success"] == result["success"]
     assert [(g.id, g.turns) for g in read_games(tmp_path / "out.jsonl")] == [
         (g.id, g.turns) for g in played
     ]
+
+
+def test_features_kept_as_tensors_are_read_as_those_of_the_store(corpus, tmp_path):
+    scenes = list({game.scene.id: game.scene for game in corpus.train}.values())[:9]
+    random = np.random.default_rng(0)
+    write_store(tmp_path / "store", (View(s, random.random((len(s.objects), 4))) for s in scenes))
+    store, cpu = RegionStore(tmp_path / "store"), torch.device("cpu")
+    on_card = OnCard(store, cpu)
+    stored, kept = (
+        encode_things(list(map(viewer, scenes)), corpus.vocabulary, cpu, 5, features=True)
+        for viewer in (Stored(store), on_card)
+    )
+    torch.testing.assert_close(stored, kept, atol=0, rtol=0)
+    assert not stored.present.all() and not stored.features[~stored.present].any()
+    assert on_card(scenes[0]).features is on_card(scenes[0]).features
+
+
+def test_a_workspace_sets_a_replaced_run_aside_and_takes_it_back(corpus, games_file, tmp_path):
+    for split in ("train", "valid", "test"):
+        (tmp_path / f"{split}.jsonl").symlink_to(games_file)
+    workspace = Workspace(tmp_path / "study", tmp_path)
+    first, second = (tiny("gst", workspace.model("gst"), f"training.seed={n}") for n in (0, 1))
+    written = (workspace.train(first, corpus) / "model.safetensors").stat()
+    assert read_record(workspace.train(second, corpus)).recipe.training.seed == 1
+    back = (workspace.train(first, corpus) / "model.safetensors").stat()
+    assert (back.st_ino, back.st_mtime_ns) == (written.st_ino, written.st_mtime_ns)
+    assert read_record(tmp_path / "study/replaced/gst/2").recipe.training.seed == 1
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_checkpoint(

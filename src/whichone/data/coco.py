@@ -10,12 +10,12 @@ from whichone.data.reading import (
     BAD_CONTENT,
     Attributes,
     attribute_words,
-    check_scene,
     clean_label,
     explained,
     read_text,
     refuse,
 )
+from whichone.data.scenes import check_scene
 from whichone.errors import InputError
 from whichone.game import Box, Id, Object, Scene
 from whichone.language.labels import COCO_SUPERCATEGORY

@@ -14,7 +14,8 @@ import numpy as np
 import pybase64
 from numpy.typing import NDArray
 
-from whichone.data.reading import check_scene, numbered_lines, refuse
+from whichone.data.reading import numbered_lines, refuse
+from whichone.data.scenes import check_scene
 from whichone.errors import InputError
 from whichone.game import MAX_OBJECTS, Box, Id, Object, Scene, View
 from whichone.progress import notice, track

@@ -13,12 +13,12 @@ from whichone.data.reading import (
     BAD_CONTENT,
     Attributes,
     attribute_words,
-    check_scene,
     clean_label,
     explained,
     read_text,
     tidy,
 )
+from whichone.data.scenes import check_scene
 from whichone.errors import InputError
 from whichone.game import MAX_OBJECTS, Box, Object, Scene
 from whichone.progress import notice

@@ -1,14 +1,12 @@
-"""What every reader shares: opening a file, and the rules that any scene must keep."""
+"""What every reader shares: opening a file, and tidying its names."""
 
 import codecs
 import io
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from math import isfinite
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,7 +14,6 @@ import msgspec
 from isal import igzip, isal_zlib
 
 from whichone.errors import InputError
-from whichone.game import Scene
 
 MAX_LINE = 64 << 20
 """In bytes. A row of 100 regions with 2,048 features takes 1.1 MB."""
@@ -118,25 +115,6 @@ def clean_label(text: str) -> str:
     if any(unicodedata.category(character) == "Cc" for character in label):
         raise ValueError(f"the label {label!r} holds a control character")
     return label
-
-
-def check_scene(scene: Scene) -> Scene:
-    """Return the scene, or raise ValueError if no game could be played on it."""
-    if not scene.objects:
-        return scene
-    if not (scene.width > 0 and scene.height > 0 and isfinite(scene.width + scene.height)):
-        raise ValueError(f"the image's size is {scene.width:g} x {scene.height:g}")
-    for thing in scene.objects:
-        box = thing.box
-        if not (box.width >= 0 and box.height >= 0 and isfinite(sum(box))):
-            raise ValueError(
-                f"object {thing.id!r} has the box {list(box)}. A box is x, y, width, height: "
-                "finite numbers, the last two not negative"
-            )
-    if len({str(thing.id) for thing in scene.objects}) < len(scene.objects):
-        twice, _ = Counter(str(thing.id) for thing in scene.objects).most_common(1)[0]
-        raise ValueError(f"two objects have the id {twice}")
-    return scene
 
 
 def attribute_words(attributes: Attributes) -> tuple[str, ...]:

@@ -4,7 +4,8 @@ from typing import Any, Literal, cast, get_args
 
 from msgspec import Raw, Struct, ValidationError, json
 
-from whichone.data.reading import check_scene, tidy
+from whichone.data.reading import tidy
+from whichone.data.scenes import check_scene
 from whichone.game import Answer, Box, Game, Id, Object, Scene, Status, Turn
 from whichone.language.labels import COCO_SUPERCATEGORY
 

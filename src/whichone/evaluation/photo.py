@@ -46,21 +46,6 @@ class Diagnosis(NamedTuple):
     bands: list[Band]
 
 
-def photo_track(
-    agent: Agent,
-    games: Sequence[Game],
-    photos: Path,
-    questions: Questions,
-    noise: float = 0.0,
-    detector: str | None = None,
-) -> list[Game]:
-    """Play the games whose targets are big enough, on the photographs in a folder."""
-    games = big_targets(games)
-    detections = detect_all(agent, games, photos, detector)
-    outcomes = play_detected(agent, games, detections, questions, noise, detector)
-    return [outcome.game for outcome in outcomes]
-
-
 def big_targets(games: Sequence[Game]) -> list[Game]:
     kept = [game for game in games if game.target and game.target.box.area >= MIN_TARGET_AREA]
     rule = f"a target's box must cover at least {MIN_TARGET_AREA:,} px on the Photo track"

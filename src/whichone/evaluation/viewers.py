@@ -7,11 +7,12 @@ from random import Random
 from msgspec.structs import replace
 
 from whichone.data.regions import RegionStore
-from whichone.game import Box, Game, Object, Scene, View
+from whichone.game import Box, Game, Object, Scene, View, by_scene
 from whichone.language.labels import group_of
 from whichone.players.dialogue import Dialogue
 
 Viewer = Callable[[Scene], View]
+_KEPT_VIEWS = 100_000  # More than the official data has images.
 
 # How facebook/detr-resnet-50 treats annotated objects, from benchmarks/detector_rates.py.
 MISSED = ((0.003, 0.61), (0.02, 0.29), (float("inf"), 0.11))
@@ -70,12 +71,10 @@ class Candidates:
     """The annotated objects, shuffled by image id so that their order cannot tell the target."""
 
     def __init__(self) -> None:
-        self._views: dict[int, tuple[Scene, View]] = {}
+        self._known = by_scene(lambda scene: self._view(scene, Random(str(scene.id))), _KEPT_VIEWS)
 
     def __call__(self, scene: Scene) -> View:
-        if id(scene) not in self._views:  # The scene is kept too, so its address stays its own.
-            self._views[id(scene)] = scene, self._view(scene, Random(str(scene.id)))
-        return self._views[id(scene)][1]
+        return self._known(scene)
 
     def _view(self, scene: Scene, random: Random) -> View:
         objects = sorted(scene.objects, key=lambda thing: thing.box)

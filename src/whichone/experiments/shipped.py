@@ -17,7 +17,7 @@ from whichone.play.roles import Agent
 from whichone.players.scripted import ScriptedAnswerer, ScriptedGuesser
 from whichone.players.tutor import Tutor
 from whichone.training.corpus import Corpus, file_fingerprint
-from whichone.training.job import Job, train
+from whichone.training.job import Job
 from whichone.training.presets import overridden, recipe_for
 
 AGENTS = ("vdst", "ocvd", "ocvd-plus")
@@ -80,8 +80,7 @@ class Shop:
         self_play = "start" in roles
         recipe = overridden(recipe_for(model, "small", self_play, scripted=True), None, changes)
         job = Job(self.workspace.model(folder), recipe, "arena", self_play=self_play, **roles)
-        train(job, corpus, overwrite=True)
-        return job.out
+        return self.workspace.train(job, corpus)
 
     @cached_property
     def listener(self) -> Path:

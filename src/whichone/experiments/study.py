@@ -30,7 +30,7 @@ from whichone.play.roles import Agent
 from whichone.players.neural import NeuralQuestioner
 from whichone.players.scripted import ScriptedAnswerer
 from whichone.training.corpus import Corpus, successful
-from whichone.training.job import Job, train
+from whichone.training.job import Job
 from whichone.training.presets import overridden, recipe_for
 
 MAIN = ("baseline", "vdst", "ocvd")
@@ -114,8 +114,7 @@ class Study:
 
     def _train(self, job: Job) -> Path:
         if job.out.name not in self._trained:
-            train(job, self.corpus, overwrite=True)
-            self._trained[job.out.name] = job.out
+            self._trained[job.out.name] = self.workspace.train(job, self.corpus)
         return job.out
 
     def partner(self, name: str) -> Path:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,7 +15,9 @@ from whichone.evaluation.tracks import draw_games, simulate
 from whichone.files import atomic
 from whichone.models.folder import WEIGHTS
 from whichone.progress import notice
-from whichone.training.corpus import file_fingerprint
+from whichone.training.corpus import Corpus, file_fingerprint
+from whichone.training.job import Job, plan, train
+from whichone.training.record import differences, read_record
 
 OFFICIAL_SIZES = {"train": 108_000, "valid": 23_500, "test": 23_785}
 """About the 155,000 games of the official data."""
@@ -71,7 +74,7 @@ class Workspace:
         return self._games or {split: self._simulated(split) for split in self.scenes}
 
     def _simulated(self, split: str) -> Path:
-        path, count = self.folder / "games" / f"{split}.jsonl.gz", self._sizes[split]
+        path, size = self.folder / "games" / f"{split}.jsonl.gz", self._sizes[split]
 
         def write() -> None:
             scenes = playable(read_coco(self.scenes[split]))
@@ -79,12 +82,27 @@ class Workspace:
                 raise InputError(
                     f"{self.scenes[split]}: the filter for 3 to 20 objects leaves no image."
                 )
-            write_games(simulate(draw_games(scenes, count)), path, overwrite=True)
+            write_games(simulate(draw_games(scenes, size)), path, overwrite=True)
 
-        return self.file_stage(path, [self.scenes[split], count], write)
+        return self.file_stage(path, [self.scenes[split], size], write)
 
     def model(self, name: str) -> Path:
         return self.folder / "models" / name
+
+    def train(self, job: Job, corpus: Corpus) -> Path:
+        """Run the job. Another run in its folder is set aside, and comes back when it is wanted."""
+        wanted, shelf = plan(job, corpus), self.folder / "replaced" / job.out.name
+        if (there := read_record(job.out)) and (changed := differences(there, wanted)):
+            shelf.mkdir(parents=True, exist_ok=True)
+            place = next(path for n in count(1) if not (path := shelf / str(n)).exists())
+            job.out.rename(place)
+            notice(f"{job.out} held a run with {'; '.join(changed)}. It is now in {place}.")
+        for earlier in sorted(shelf.glob("*")):
+            record = read_record(earlier)
+            if record and not differences(record, wanted) and not job.out.exists():
+                earlier.rename(job.out)
+        train(job, corpus, overwrite=True)
+        return job.out
 
 
 def _fingerprint(path: Path) -> str:

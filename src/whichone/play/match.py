@@ -1,13 +1,11 @@
 """One game with a person, an answer at a time."""
 
-from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from msgspec.structs import replace
-
+from whichone.data.scenes import own_scene
 from whichone.errors import InputError
-from whichone.game import MAX_OBJECTS, Answer, Box, Game, Id, Object, Scene, Status, Turn, View
+from whichone.game import Answer, Game, Id, Object, Scene, Status, Turn, View
 from whichone.play.agents import DEFAULT_AGENT, load_agent
 from whichone.play.loop import MAX_QUESTIONS, Questions, Table, open_dialogue
 from whichone.play.roles import Agent, Guesser
@@ -258,33 +256,10 @@ def _checked(scene: Scene, agent: Agent, photo: "Image | None") -> Scene:
             f"{agent.name} reads the features of {agent.detector}, so it plays on a photo and not "
             "on your own boxes. Choose another agent, such as planner."
         )
-    if not all(isfinite(side) and side > 0 for side in (scene.width, scene.height)):
-        raise InputError(f"A scene needs its picture's size, not {scene.width} x {scene.height}.")
+    scene = own_scene(scene)
     if photo and photo.size != (scene.width, scene.height):
         raise InputError(
             f"The scene is {scene.width:g} x {scene.height:g}, "
             f"but the photo is {photo.width} x {photo.height} when upright."
         )
-    if len(scene.objects) > MAX_OBJECTS:
-        raise InputError(f"The scene has {len(scene.objects)} objects; the most is {MAX_OBJECTS}.")
-    ids = [thing.id for thing in scene.objects]
-    for thing in scene.objects:
-        if ids.count(thing.id) > 1:
-            raise InputError(f"Two objects have the id {thing.id!r}. Give each its own.")
-        if len(thing.box) != 4 or not all(map(isfinite, thing.box)) or min(thing.box[2:]) <= 0:
-            raise InputError(
-                f"Object {thing.id!r} has the box {tuple(thing.box)}. "
-                "A box is x, y, width, height in pixels, with a width and height above 0."
-            )
-        if not 0 <= thing.confidence <= 1:
-            raise InputError(f"Object {thing.id!r} has confidence {thing.confidence}, not 0 to 1.")
-    return replace(scene, objects=tuple(map(_plain, scene.objects)))
-
-
-def _plain(thing: Object) -> Object:
-    """Callers give boxes as lists or arrays, and attributes as a list or a single word."""
-    if isinstance(thing.box, Box) and isinstance(thing.attributes, tuple):
-        return thing
-    words: Any = thing.attributes
-    attributes = (words,) if isinstance(words, str) else tuple(words)
-    return replace(thing, box=Box(*map(float, thing.box)), attributes=attributes)
+    return scene

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from whichone.data.scenes import check_size
 from whichone.errors import InputError
-from whichone.game import MAX_OBJECTS, Answer, Box, Object, Scene, Turn
+from whichone.game import Answer, Box, Object, Scene, Turn
 from whichone.language.colour_names import COLOUR_OF
 from whichone.language.english.judging import Judge
 from whichone.language.english.lexicon import Lexicon
@@ -74,14 +75,7 @@ def guess_from(
 
 class _Listener:
     def __init__(self, scene: Scene, photo: "PhotoSource | None") -> None:
-        if not (scene.width > 0 and scene.height > 0):
-            raise InputError(
-                f"A scene needs its picture's size, not {scene.width} x {scene.height}."
-            )
-        if len(scene.objects) > MAX_OBJECTS:
-            raise InputError(
-                f"The scene has {len(scene.objects)} objects; the most is {MAX_OBJECTS}."
-            )
+        check_size(scene)
         self._layout = Layout(scene)
         colours = None if photo is None else partial(_colour_shares, scene, photo)
         self._judge = Judge(self._layout, colours)

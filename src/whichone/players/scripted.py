@@ -5,7 +5,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from random import Random
 
-from whichone.game import Answer, Game, Scene, Turn
+from whichone.game import Answer, Game, Scene, Turn, by_scene
 from whichone.language.meaning import (
     Both,
     Has,
@@ -23,22 +23,7 @@ from whichone.players.dialogue import Dialogue
 
 MAX_WORDS = 11
 """With the question mark, the papers' limit of 12 tokens."""
-
-
-class Layouts:
-    """Remembers the layouts of the scenes in play."""
-
-    def __init__(self) -> None:
-        self._layouts: dict[int, Layout] = {}
-
-    def __call__(self, scene: Scene) -> Layout:
-        # A layout holds its scene, so no other scene can take that address meanwhile.
-        layout = self._layouts.get(id(scene))
-        if layout is None:
-            if len(self._layouts) >= 4096:
-                self._layouts.clear()
-            layout = self._layouts[id(scene)] = Layout(scene)
-        return layout
+_SCENES_IN_PLAY = 4096
 
 
 @lru_cache(maxsize=1 << 16)
@@ -54,7 +39,7 @@ class ScriptedAnswerer:
 
     def __init__(self, reader: Reader, noise: float = 0.0, seed: int = 0) -> None:
         self._reader, self._noise, self._seed = reader, noise, seed
-        self._layout = Layouts()
+        self._layout = by_scene(Layout, _SCENES_IN_PLAY)
 
     def answer(self, games: Sequence[Game], questions: Sequence[str]) -> list[Answer]:
         return [self._answer(*asked) for asked in zip(games, questions, strict=True)]
@@ -74,7 +59,7 @@ class ScriptedGuesser:
 
     def __init__(self, reader: Reader, noise: float = 0.1) -> None:
         self.reader, self.noise = reader, noise
-        self.layout = Layouts()
+        self.layout = by_scene(Layout, _SCENES_IN_PLAY)
 
     def evidence(self, scene: Scene, turns: Sequence[Turn]) -> list[int | None]:
         """The objects that fit each turn; None for a turn that tells nothing new."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
 
+from whichone.data.scenes import own_scene
 from whichone.errors import InputError
 from whichone.game import Answer, Game, Id, Object, Scene, Status, Turn
 from whichone.play.match import Match
@@ -114,9 +115,7 @@ class Riddle(Live):
     def __init__(self, scene: Scene, photo_id: str | None, jpeg: bytes | None) -> None:
         if not scene.objects:
             raise InputError("The photo has no objects to pick from. Add some first.")
-        if len({thing.id for thing in scene.objects}) < len(scene.objects):
-            raise InputError("Two objects have the same id. Give each its own.")
-        super().__init__(scene, photo_id)
+        super().__init__(own_scene(scene), photo_id)
         self._jpeg = jpeg
         self._target = secrets.choice(scene.objects)
         self._turns: tuple[Turn, ...] = ()

@@ -34,6 +34,7 @@ class OwnObject(Drawn):
     id: ObjectId | None = Field(None, description="By default, its place in the list, from 0.")
     attributes: list[Word] = Field([], max_length=limits.ATTRIBUTES, examples=[["red"]])
     confidence: float = Field(1.0, gt=0, le=1)
+    supercategory: Word | None = Field(None, examples=["tool"])
 
 
 class OwnScene(_Request):
@@ -49,6 +50,7 @@ class OwnScene(_Request):
                 Box(*own.box),
                 tuple(own.attributes),
                 own.confidence,
+                own.supercategory,
             )
             for place, own in enumerate(self.objects)
         )
