@@ -1,13 +1,17 @@
+import json
+
+import numpy as np
 import pytest
 from PIL import Image
 
 import whichone
 from whichone import Box, InputError, Object, Scene
-from whichone.game import View
+from whichone.game import Answer, Turn, View
 from whichone.language.describe import describe, inventory
 from whichone.play.match import Match
 from whichone.play.roles import Agent
 from whichone.play.sight import sight_of
+from whichone.players.dialogue import Dialogue
 from whichone.players.planner import Planner
 
 THINGS = (
@@ -180,6 +184,9 @@ def test_a_photo_gives_colours_and_the_guess_stays_the_callers_own():
         (Scene(600, 400, THINGS * 2), {}, "two objects have the id mug-1"),
         (Scene(600, 400, THINGS * 26), {}, "the most is 100"),
         (Scene(600, 400, (Object(1, "cup", Box(50, 50, -9, 9)),)), {}, "object 1 has the box"),
+        (Scene(600, 400, (Object(1, "cup", Box(0.1, 0.2, 0.5, 0.5)),)), {}, "look like fractions"),
+        (Scene(600, 400, (Object(1, 47, Box(50, 50, 9, 9)),)), {}, "label 47, which is not a name"),
+        (Scene(600, 400, ({"label": "cup"},)), {}, "holds a dict"),
         (SCENE, {"agent": Agent("x", Stubborn(), Stubborn(), detector="d")}, "plays on a photo"),
     ],
 )
@@ -232,3 +239,52 @@ def test_inventory():
     assert inventory(Scene(600, 400, (*THINGS, doubtful))) == (
         "I found 2 cups, a dog and a hex bolt. There may be an oven."
     )
+
+
+WORKBENCH = Scene(
+    640,
+    480,
+    (
+        Object("rusty", "Hex_Bolt", Box(40, 200, 30, 30), ("rusty",)),
+        Object("new", "hex bolt", Box(280, 200, 30, 30)),
+        Object("drill", "hand drill", Box(480, 60, 90, 90)),
+        Object("open", "valve", Box(100, 350, 50, 50), ("open",)),
+        Object("shut", "valve", Box(500, 350, 50, 50)),
+    ),
+)
+
+
+@pytest.mark.parametrize(
+    ("hint", "fitting"),
+    [
+        ("Hand me that bolt, please.", {"rusty", "new"}),
+        ("can you pass the rusty one?", {"rusty"}),
+        ("hey robot, I\u2019d like you to pick up my drill for me", {"drill"}),
+        ("I need a valve", {"open", "shut"}),
+        ("open the valve on the right", {"shut"}),
+        ("open valve", {"open"}),
+        ("hand drill", {"drill"}),
+    ],
+)
+def test_a_hint_may_be_a_request(hint, fitting):
+    match = start(WORKBENCH, hint=hint)
+    assert {name for name, chance in match.belief.items() if chance > 0.2} == fitting
+    assert match.notices == []
+
+
+def test_a_detectors_own_numbers_give_a_belief_that_json_takes():
+    things = [Object(i, "cup", np.array([90 * i, 5, 40, 40]), (), np.float32(0.8)) for i in (0, 1)]
+    match = start(Scene(200, 100, things))
+    assert sum(json.loads(json.dumps(match.belief)).values()) == pytest.approx(1)
+
+
+def test_who_cannot_tell_a_kind_is_not_asked_about_it_again():
+    labels = ["cup"] * 4 + ["dog"] * 4
+    things = (Object(i, label, Box(70 * (3 * i % 8), 50, 40, 40)) for i, label in enumerate(labels))
+    view = View(Scene(600, 400, tuple(things)))
+    for kind in ("cup", "dog"):
+        dialogue = Dialogue(view, 8, turns=(Turn(f"is it a {kind}?", Answer.NA),))
+        for answer in [Answer.YES, Answer.NO] * 3:
+            (question,) = Planner().ask([dialogue])
+            assert kind not in question
+            dialogue = dialogue.after(Turn(question, answer))

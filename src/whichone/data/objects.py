@@ -18,7 +18,7 @@ from whichone.data.reading import (
     read_text,
     tidy,
 )
-from whichone.data.scenes import check_scene
+from whichone.data.scenes import check_pixels, check_scene
 from whichone.errors import InputError
 from whichone.game import MAX_OBJECTS, Box, Object, Scene
 from whichone.progress import notice
@@ -172,9 +172,7 @@ def _scene(objects: tuple[Object, ...], stated: Size | None, photo: Size | None)
     right = max(thing.box.x + thing.box.width for thing in objects)
     bottom = max(thing.box.y + thing.box.height for thing in objects)
     width, height = stated or photo or (right, bottom)
-    if max(right, bottom) <= 2 < min(width, height):
-        raise ValueError("its boxes look like fractions of the picture. Give them in pixels")
-    scene = check_scene(Scene(width, height, objects))
+    scene = check_pixels(check_scene(Scene(width, height, objects)))
     for thing in objects:
         if not thing.box.intersection(Box(0, 0, width, height)):
             raise ValueError(f"object {thing.id!r} lies outside the {width:g} x {height:g} picture")

@@ -37,17 +37,30 @@ def check_size(scene: Scene) -> None:
         raise InputError(f"The scene has {len(scene.objects)} objects; the most is {MAX_OBJECTS}.")
 
 
+def check_pixels(scene: Scene) -> Scene:
+    """Detectors often give boxes from 0 to 1, which would all seem to lie in one corner."""
+    ends = [max(x + width, y + height) for x, y, width, height in (t.box for t in scene.objects)]
+    if ends and max(ends) <= 2 < min(scene.width, scene.height):
+        raise ValueError("its boxes look like fractions of the picture. Give them in pixels")
+    return scene
+
+
 def own_scene(scene: Scene) -> Scene:
-    """A caller's scene, checked, and with its boxes and attributes as the players take them."""
+    """A caller's scene, checked, and in plain Python values."""
     check_size(scene)
     try:
-        return check_scene(replace(scene, objects=tuple(map(_own_object, scene.objects))))
+        plain = replace(scene, objects=tuple(map(_own_object, scene.objects)))
+        return check_pixels(check_scene(plain))
     except ValueError as error:
-        raise InputError(f"In this scene, {error}.") from None
+        raise InputError(f"The scene cannot be played: {error}.") from None
 
 
 def _own_object(thing: Object) -> Object:
-    """Callers give boxes as lists or arrays, and attributes as a list or a single word."""
+    """Callers give lists, arrays and tensors, and one attribute as a bare word."""
+    if not isinstance(thing, Object):
+        raise ValueError(f"it holds a {type(thing).__name__}, where a whichone.Object belongs")
+    if not isinstance(thing.label, str):
+        raise ValueError(f"object {thing.id!r} has the label {thing.label!r}, which is not a name")
     if len(thing.box) != 4 or min(thing.box[2:]) <= 0:
         raise ValueError(
             f"object {thing.id!r} has the box {tuple(thing.box)}. "
@@ -55,8 +68,10 @@ def _own_object(thing: Object) -> Object:
         )
     if not 0 <= thing.confidence <= 1:
         raise ValueError(f"object {thing.id!r} has confidence {thing.confidence}, not 0 to 1")
-    if isinstance(thing.box, Box) and isinstance(thing.attributes, tuple):
-        return thing
+    plain = {type(number) for number in (*thing.box, thing.confidence)} <= {int, float}
+    if plain and isinstance(thing.box, Box) and isinstance(thing.attributes, tuple):
+        return thing  # So the guess is the caller's very object.
     words: Any = thing.attributes
     attributes = (words,) if isinstance(words, str) else tuple(words)
-    return replace(thing, box=Box(*map(float, thing.box)), attributes=attributes)
+    box, confidence = Box(*map(float, thing.box)), float(thing.confidence)
+    return replace(thing, box=box, attributes=attributes, confidence=confidence)

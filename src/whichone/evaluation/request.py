@@ -30,7 +30,8 @@ Track = Literal["arena", "protocol", "photo"]
 @dataclass(frozen=True)
 class Request:
     games: Path
-    agent: str = agents.DEFAULT_AGENT
+    agent: str | Agent = agents.DEFAULT_AGENT
+    """A shipped agent's name, a run's folder, or an agent of your own."""
     track: Track = "arena"
     questions: Questions = 5
     decoding: Literal["greedy", "sampling", "beam"] = "greedy"
@@ -59,8 +60,11 @@ def _check(request: Request) -> None:
     ]:
         if given and track not in tracks:
             raise InputError(f"{flag} is for the {' and '.join(tracks)} track, not {track}.")
-    if request.decoding != "greedy" and request.agent.lower() == "planner":
-        raise InputError("The planner does not generate words, so --decoding is not for it.")
+    if request.decoding != "greedy":
+        if isinstance(request.agent, Agent):
+            raise InputError("An agent of your own chooses its own decoding.")
+        if request.agent.lower() == "planner":
+            raise InputError("The planner does not generate words, so --decoding is not for it.")
 
 
 def _games(request: Request) -> list[Game]:
@@ -83,9 +87,10 @@ def _decoding(request: Request) -> "Decoding | None":
 
 def _protocol_partners(request: Request) -> tuple[Path, Path]:
     """Those that are named; else those that the agent trained beside; else those that ship."""
-    home = Path(request.agent)
-    if request.agent.lower() in agents.SHIPPED or not (home / agents.ORACLE_FOLDER).is_dir():
-        home = agents.SHIPPED_WEIGHTS / "protocol"
+    home, name = agents.SHIPPED_WEIGHTS / "protocol", request.agent
+    is_folder = not isinstance(name, Agent) and name.lower() not in agents.SHIPPED
+    if is_folder and Path(str(name), agents.ORACLE_FOLDER).is_dir():
+        home = Path(str(name))
     return (
         request.oracle or home / agents.ORACLE_FOLDER,
         request.guesser or home / agents.GUESSER_FOLDER,
@@ -115,7 +120,8 @@ def evaluate(request: Request) -> tuple[list[Game], dict[str, Any]]:
     tune_for_batches()
     every = _games(request)
     games = every[: request.first]
-    agent = agents.load_agent(request.agent, _decoding(request))
+    given = request.agent
+    agent = given if isinstance(given, Agent) else agents.load_agent(given, _decoding(request))
     guesser = request.guesser
     result: dict[str, Any] = {
         "agent": agent.name,

@@ -186,11 +186,13 @@ class Match:
         self.history[len(self.turns) :] = [{thing.id: chance / total for thing, chance in things}]
 
     def _read_hint(self, hint: str) -> list[float] | None:
-        from whichone.players.english import chance_of_yes
+        from whichone.language.english.requests import thing_asked_for
+        from whichone.players.english import MAX_LENGTH, chance_of_yes
 
         if not self.scene.objects:
             return None
-        chances = chance_of_yes(hint, self.scene, self.photo)
+        wanted = thing_asked_for(hint) if len(hint) <= MAX_LENGTH else hint
+        chances = chance_of_yes(wanted, self.scene, self.photo)
         if chances is None:
             self.notices.append(f"I can't judge the hint {hint!r}, so I play without it.")
             return None

@@ -11,7 +11,7 @@ from whichone.language.meaning import topic
 from whichone.players.dialogue import Dialogue
 from whichone.players.planner.board import Board, Floats
 from whichone.players.planner.evidence import Evidence, evidence_of, slip_of
-from whichone.players.planner.manners import doubles_of, is_tactless, judgements
+from whichone.players.planner.manners import doubles_of, is_tactless, needs
 from whichone.players.planner.worlds import chance_well_boxed
 from whichone.players.planner.worth import chance_of_winning, exact_gain, vague_gain
 
@@ -101,7 +101,7 @@ def _is_allowed(column: int, evidence: Evidence) -> bool:
     options = board.options[column]
     if topic(board.meaning(column)) in evidence.topics:
         return False
-    if unanswerable and any(judgements(option) & unanswerable for option in options):
+    if unanswerable and any(needs(option) & unanswerable for option in options):
         return False
     return board.view.exact or not any(
         is_tactless(option, answers, board.layout) for option in options

@@ -118,6 +118,11 @@ def judgements(clause: Meaning) -> set[Meaning]:
     return {topic(clause)}
 
 
+def needs(clause: Meaning) -> set[Meaning]:
+    """Its judgements and its kind: who cannot tell a cup cannot tell the leftmost cup either."""
+    return judgements(clause) | ({Kind(clause.kind)} if isinstance(clause, Both | Rank) else set())
+
+
 def is_tactless(clause: Meaning, answers: Mapping[Meaning, Answer], layout: Layout) -> bool:
     """Whether it sounds as if the answers so far, to these meanings, had not been heard."""
     granted = [meaning for meaning, answer in answers.items() if answer is Answer.YES]
