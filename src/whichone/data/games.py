@@ -26,6 +26,10 @@ def read_games(path: str | Path) -> list[Game]:
 
 def iter_games(path: Path, problems: list[str] | None = None) -> Iterator[Game]:
     """Games one by one. Given a list of problems, add each bad line to it and go on."""
+    if path.is_dir():
+        raise InputError(
+            f"{path} is a folder. Name one file of games in it, such as the test split."
+        )
     decode = GameDecoder()
     number = 0
     for number, line in numbered_lines(path):

@@ -66,7 +66,8 @@ class Forcing:
                 given = f"{size} features" if size else "only labels and boxes"
                 raise InputError(
                     f"This agent reads {config.features} detector features for each region, but "
-                    f"image {view.scene.id} has {given}. Give it regions like those it trained on."
+                    f"image {view.scene.id} has {given}. Give it regions like those it trained on, "
+                    "with `eval --regions`. To play on photos, train on `features extract`'s."
                 )
         return self.model.see(
             encode_things(
