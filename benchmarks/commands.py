@@ -80,6 +80,7 @@ def agents():
         for questions in (5, 8, "auto"):
             options = ["--agent", agent, "--questions", questions]
             run(f"eval, {agent}, {questions} questions", "eval", games, *options)
+    run("eval, ocvd, Protocol track", "eval", games, "--agent", "ocvd", "--track", "protocol")
 
 
 def sizes():

@@ -1,18 +1,15 @@
 """The figures of docs/planner.md.
 
-    WHICHONE_DATA=... python benchmarks/planner.py noise|speed|photo
+    WHICHONE_DATA=... python benchmarks/planner.py noise|photo
 
 `photo` runs the detector on 149 photographs, which takes minutes.
 """
 
 import os
 import sys
-import time
 from pathlib import Path
-from random import Random
 from statistics import mean
 
-from whichone import Box, Object, Scene, start
 from whichone.data.coco import playable, read_coco
 from whichone.evaluation.photo import big_targets, detect_all, diagnose, play_detected
 from whichone.evaluation.tracks import arena, draw_games, every_object
@@ -40,31 +37,6 @@ def noise():
             print(f"noise {rate:.0%}, {agent.name}:", "; ".join(results), flush=True)
 
 
-def speed():
-    random = Random(0)
-    for count in (10, 100):
-        boxes = [
-            Box(*(random.uniform(20, top) for top in (900, 900, 100, 100))) for _ in range(count)
-        ]
-        things = tuple(
-            Object(i, f"part {i % 10 % (count // 3)}", box) for i, box in enumerate(boxes)
-        )
-        starting = answering = answers = 0
-        for _ in range(10):
-            began = time.process_time()
-            match = start(Scene(1000, 1000, things), agent=PLANNER, questions=8)
-            started = time.process_time()
-            while not match.done:
-                match.answer(random.choice(("yes", "no")))
-            starting += started - began
-            answering += time.process_time() - started
-            answers += len(match.turns)
-        print(
-            f"{count} objects, in CPU time: {100 * starting:.0f} ms to start, "
-            f"{1000 * answering / answers:.1f} ms an answer"
-        )
-
-
 def photo():
     tuned_on = {scene.id for scene in read_coco(DATA / "scenes" / "train.json.gz")}
     scenes = [s for s in read_coco(DATA / "photos" / "instances.json") if s.id not in tuned_on]
@@ -81,4 +53,4 @@ def photo():
 
 
 if __name__ == "__main__":
-    {"noise": noise, "speed": speed, "photo": photo}[sys.argv[1]]()
+    {"noise": noise, "photo": photo}[sys.argv[1]]()
