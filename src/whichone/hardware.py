@@ -8,6 +8,10 @@ import torch
 if TYPE_CHECKING:
     from accelerate import PartialState
 
+WIDE = 256
+"""Narrower layers, the shipped models' among them, spend too little time multiplying to gain from
+a faster way of doing it."""
+
 
 def best_device() -> torch.device:
     if not torch.cuda.is_available():
@@ -23,11 +27,7 @@ def native_bfloat16(device: torch.device) -> bool:
 
 
 def prefers_bfloat16(device: torch.device, width: int) -> bool:
-    """Narrow models, the shipped ones among them, spend too little time multiplying to gain.
-
-    In float32 their results are the same on any hardware.
-    """
-    return width >= 256 and native_bfloat16(device)
+    return width >= WIDE and native_bfloat16(device)
 
 
 def precision(device: torch.device, bfloat16: bool) -> torch.autocast:

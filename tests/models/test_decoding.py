@@ -8,8 +8,9 @@ import toys
 
 from whichone.data.vocabulary import END, STOP
 from whichone.game import Answer, Turn
-from whichone.models.decoder import Memory
-from whichone.models.decoding import Decoding, Prompt, Writer, best_words
+from whichone.models.beam import best_offers
+from whichone.models.decoding import Decoding, Prompt, Writer
+from whichone.models.lstm import Memory
 from whichone.play.agents import load_agent
 from whichone.play.loop import Table
 from whichone.players.neural import Forcing, NeuralQuestioner
@@ -117,12 +118,20 @@ def test_it_stops_only_where_it_may_and_never_before_the_first_question():
     assert len(fixed.split()) == len(first.split()) == 1
 
 
-@pytest.mark.parametrize("transposed", [False, True])
 @pytest.mark.parametrize(("words", "count"), [(16, 1), (32, 20), (4912, 1), (4912, 20)])
-def test_the_best_words_are_those_of_topk(words, count, transposed):
+def test_the_best_offers_are_those_of_topk(words, count):
     torch.manual_seed(0)
-    scores = torch.randn(words, 9).T if transposed else torch.randn(9, words)
-    torch.testing.assert_close(best_words(scores, count), tuple(scores.topk(count)))
+    scores, place, base = torch.randn(9, words), torch.randint(9, (4, 3)), torch.randn(4, 3)
+    values, chosen = (base[..., None] + scores[place]).flatten(1).topk(count)
+    expected = values, chosen // words, chosen % words
+    torch.testing.assert_close(best_offers(scores, place, base, count), expected)
+
+
+def test_a_beam_asks_the_same_in_groups_of_any_size(monkeypatch):
+    player = NeuralQuestioner(toys.model("vdst"), Decoding("beam", 5))
+    together = [d.turns for d in play(player, toys.dialogues(12))]
+    monkeypatch.setattr("whichone.models.beam._ROWS_TOGETHER", 4)
+    assert [d.turns for d in play(player, toys.dialogues(12))] == together
 
 
 @pytest.mark.parametrize("method", ["greedy", "beam", "sampling"])
@@ -140,8 +149,9 @@ def test_off_the_cpu_the_word_loop_never_reads_a_value(method):
     """Meta tensors hold no values, so whatever would wait for a GPU raises here."""
     write = Writer(toys.model("vdst").decoder, Decoding(method, 4))
     write.drops_finished = False
-    for name in ("table", "recurrent", "weight", "bias"):
-        setattr(write, name, getattr(write, name).to("meta"))
+    write.table = write.table.to("meta")
+    for layer in (write.recurrent, write.logits):
+        layer.weight, layer.bias = layer.weight.to("meta"), None
     with torch.device("meta"):
         memory, first = Memory(*torch.zeros(2, 3, 6)), torch.zeros(3, dtype=torch.long)
         luck = torch.ones(3, 12) if method == "sampling" else None

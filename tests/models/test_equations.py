@@ -14,7 +14,6 @@ from whichone.hardware import precision
 from whichone.models.decoder import Decoder
 from whichone.models.guide import pointed_categories, random_categories
 from whichone.models.inputs import encode_things, geometry
-from whichone.models.products import product
 from whichone.players.neural import Forcing
 from whichone.players.partners import NeuralGuesser
 from whichone.training.word_loss import word_loss
@@ -132,12 +131,6 @@ def test_the_fused_loss_and_its_gradients_are_those_of_cross_entropy():
     assert right.any() and torch.equal(right, logits.argmax(1) == words)
     inputs = [outputs, *decoder.logits.parameters()]
     torch.testing.assert_close(*(torch.autograd.grad(x @ shares, inputs) for x in (fused, plain)))
-
-
-@pytest.mark.parametrize("count", [1, 64, 200])
-def test_both_forms_of_a_product_agree(count):
-    rows, weight = torch.randn(count, 256).double(), torch.randn(30, 256).double()
-    torch.testing.assert_close(product(rows, weight), torch.einsum("ik,jk->ij", rows, weight))
 
 
 @pytest.mark.parametrize("name", ["vdst", "ocvd", "ocvd-plus"])

@@ -1,34 +1,20 @@
 """The question decoder: an LSTM over [context; word] (VDST eq. 5, OCVD eq. 11).
 
 Its input splits into a part for the round and a part for the word, which is a table look-up. So a
-step costs one matrix product, and `step` serves teacher forcing and every way of decoding.
+step costs one matrix product, and `lstm.step` serves teacher forcing and every way of decoding.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from whichone.models.products import RoundLinear, product, product_dtype
+from whichone.models.lstm import Memory, steps
+from whichone.models.products import Linear, Prepared, product_dtype
 
 WORD_BLOCK = 16
 """Rows of logits are padded to a multiple of this. Aligned, they multiply a third faster."""
-
-
-class Memory(NamedTuple):
-    output: Tensor
-    cell: Tensor
-
-    def rows(self, index: Tensor) -> "Memory":
-        return Memory(self.output.index_select(0, index), self.cell.index_select(0, index))
-
-
-def step(gates: Tensor, cell: Tensor) -> Memory:
-    """One LSTM step. `gates` is the sum of the round's, the word's and the last output's parts."""
-    admit, keep, news, show = gates.chunk(4, 1)
-    cell = torch.addcmul(keep.sigmoid() * cell, admit.sigmoid(), news.tanh())
-    return Memory(show.sigmoid() * cell.tanh(), cell)
 
 
 class Packing(NamedTuple):
@@ -51,30 +37,12 @@ class Packing(NamedTuple):
         return cls(order.to(device), counts.tolist(), *(part.to(device) for part in parts))
 
 
-class _RecurrentGradient(torch.autograd.Function):
-    """Passes a round's gates on unchanged, and later gives the recurrent weights their gradient.
-
-    That gradient is the gates' own times the outputs that the steps read. One product for the
-    round is much cheaper than the product and the sum that autograd would do for each word.
-    """
-
-    @staticmethod
-    def forward(ctx: Any, gates: Tensor, weight: Tensor, read: list[Tensor]) -> Tensor:
-        ctx.read = read  # The steps have yet to fill it.
-        return gates.view_as(gates)
-
-    @staticmethod
-    def backward(ctx: Any, slope: Tensor) -> tuple[Tensor, Tensor, None]:
-        read = torch.cat(ctx.read)
-        return slope, slope.to(read.dtype).T @ read, None
-
-
 class Decoder(nn.Module):
     def __init__(self, words: int, width: int, hidden: int, context: int) -> None:
         super().__init__()
         self.embed = nn.Embedding(words, width)
-        self.from_context = RoundLinear(context, 4 * hidden)
-        self.from_word = nn.Linear(width, 4 * hidden, bias=False)
+        self.from_context = Linear(context, 4 * hidden)
+        self.from_word = Linear(width, 4 * hidden, bias=False)
         self.from_memory = nn.Linear(hidden, 4 * hidden, bias=False)
         self.logits = nn.Linear(hidden, words)
         # Some cells start out keeping their content for a word and some for a whole dialogue.
@@ -83,9 +51,9 @@ class Decoder(nn.Module):
         keep.copy_(torch.linspace(0, 5, hidden))
         admit.copy_(-keep / 2)
 
-    def word_gates(self, words: Tensor | None = None) -> Tensor:
-        """The table of what each word adds to the gates; by default, for every word."""
-        return self.from_word(self.embed.weight if words is None else self.embed(words)).float()
+    def word_gates(self, vectors: Tensor) -> Tensor:
+        """The table of what each of these embedded words adds to the gates."""
+        return self.from_word(vectors).float()
 
     def recurrent(self) -> Tensor:
         """The weights of the last output, converted once: autocast would do it at every word."""
@@ -102,19 +70,15 @@ class Decoder(nn.Module):
         )
 
     def read(
-        self, round_gates: Tensor, word_gates: Tensor, packing: Packing, memory: Memory
+        self,
+        recurrent: Prepared,
+        round_gates: Tensor,
+        word_gates: Tensor,
+        packing: Packing,
+        memory: Memory,
     ) -> tuple[Tensor, Memory]:
         """Teacher-force one round: the output for each packed word, and each game's last memory."""
-        recurrent, outputs_read = self.recurrent(), list[Tensor]()
         gates = round_gates.index_select(0, packing.game) + word_gates
-        gates = _RecurrentGradient.apply(gates, self.from_memory.weight, outputs_read)
-        memories = [memory.rows(packing.order)]
-        for step_gates in gates.split(packing.counts):
-            output, cell = memories[-1]
-            if (count := len(step_gates)) < len(output):
-                output, cell = output[:count], cell[:count]
-            output = output.to(recurrent.dtype)
-            outputs_read.append(output.detach())
-            memories.append(step(step_gates + product(output, recurrent), cell))
-        every = Memory(*(torch.cat(part) for part in zip(*memories, strict=True)))
+        first, weight = memory.rows(packing.order), self.from_memory.weight
+        every = steps(gates, packing.counts, first, weight, recurrent)
         return every.output[len(packing.order) :], every.rows(packing.last)

@@ -1,18 +1,19 @@
 """Choosing the words of one question for each game: sampling, greedy and beam search."""
 
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from whichone.data.vocabulary import END, MAX_TOKENS, STOP
-from whichone.models.decoder import WORD_BLOCK, Decoder, Memory, step
-from whichone.models.products import product
+from whichone.models.beam import best_offers, live_groups, whole_group
+from whichone.models.decoder import Decoder
+from whichone.models.lstm import Memory, step
+from whichone.models.products import for_playing
 
 Method = Literal["sampling", "greedy", "beam"]
 _CERTAIN = 1e4  # Added to a logit, it leaves the other words no chance at all.
-_BEAM_ROWS = 640  # Stepped together on a CPU. The logits of many more would not fit its cache.
 
 
 class Decoding(NamedTuple):
@@ -33,22 +34,6 @@ def grammar(position: Tensor, may_stop: Tensor, max_tokens: int) -> Tensor:
     return bias
 
 
-def best_words(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """As `scores.topk(count)`, and many times faster on a CPU, which vectorises only `amax`.
-
-    The best words all lie in the blocks whose maxima are best.
-    """
-    blocks = scores.unflatten(1, (WORD_BLOCK, -1))  # Block j is [:, :, j].
-    # An output that lies in memory as the scores do keeps the reduction vectorised.
-    maxima = torch.amax(blocks, 1, out=torch.empty_like(blocks[:, 0]))
-    _, best = maxima.topk(min(count, blocks.shape[2]), sorted=False)
-    shortlist = blocks.gather(2, best[:, None].expand(-1, WORD_BLOCK, -1))
-    values, places = shortlist.flatten(1).topk(count)
-    return values, places // best.shape[1] * blocks.shape[2] + best.gather(
-        1, places % best.shape[1]
-    )
-
-
 class Prompt(NamedTuple):
     """Where each game's question starts from."""
 
@@ -66,8 +51,9 @@ class Writer:
     @torch.no_grad()
     def __init__(self, decoder: Decoder, decoding: Decoding) -> None:
         self.decoding = decoding
-        self.table, self.recurrent = decoder.word_gates(), decoder.recurrent()
-        self.weight, self.bias = decoder.output_layer()
+        self.table = decoder.word_gates(decoder.embed.weight)
+        self.recurrent = for_playing(decoder.recurrent())
+        self.logits = for_playing(*decoder.output_layer())
         self.drops_finished = self.table.is_cpu
         """On a GPU, finding out which questions have ended would cost a wait at every word."""
 
@@ -83,7 +69,7 @@ class Writer:
     ) -> tuple[Tensor, Memory]:
         """Read a word, and give the next one's logits. `gates` lacks only the word's part."""
         memory = step(gates.add_(self.table.index_select(0, word)), cell)
-        logits = product(memory.output, self.weight).add_(self.bias)
+        logits = self.logits(memory.output)
         logits[:, : END + 1].add_(rules)
         return logits, memory
 
@@ -93,12 +79,9 @@ class Writer:
         final = Memory(*map(torch.empty_like, memory))
         rows, going = torch.arange(len(word), device=word.device), torch.ones_like(word).bool()
         for position, rule in enumerate(rules):
-            gates = round_gates + product(memory.output, self.recurrent)
+            gates = self.recurrent(memory.output).float().add_(round_gates)
             logits, stepped = self._advance(gates, word, memory.cell, rule.index_select(0, rows))
-            if luck is None:
-                word = best_words(logits, 1)[1][:, 0]
-            else:
-                word = _sample(logits, luck[rows, position])
+            word = _likeliest(logits) if luck is None else _sample(logits, luck[rows, position])
             if not self.drops_finished:
                 word = word * going
                 stepped = _where(going, stepped, memory)
@@ -113,59 +96,50 @@ class Writer:
                 round_gates = round_gates.index_select(0, live)
         return words, memory
 
-    def _groups(self, going: Tensor, parent: Tensor) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
-        """Slots to step together, their distinct parents, and each slot's place among those."""
-        if not self.drops_finished:
-            every = torch.arange(len(going), device=going.device)
-            yield every, parent, every
-            return
-        for rows in going.nonzero()[:, 0].split(_BEAM_ROWS):
-            yield rows, *parent[rows].unique(return_inverse=True)
-
     def _beam(self, prompt: Prompt, rules: Tensor) -> tuple[Tensor, Memory]:
         """Finished questions keep their slots, and all compete by mean log-probability a token."""
-        games, device = len(prompt.word), prompt.word.device
-        width, most = self.decoding.width, len(rules)
-        offers = min(width, len(self.table))
-        # Slot k of game b is row b * slots + k. A game has one slot at first, then `width`.
-        parent = owner = torch.arange(games, device=device)
+        games, most = len(prompt.word), len(rules)
+        # A game has one slot at first, then as many as the beam is wide.
+        parent = owner = torch.arange(games, device=prompt.word.device)
         words, word, memory = prompt.word.new_zeros(games, most), prompt.word, prompt.memory
-        mean = torch.zeros(games, device=device)
-        going = torch.ones(games, dtype=torch.bool, device=device)
+        mean = torch.zeros(games, 1, device=word.device)
+        going = torch.ones_like(mean, dtype=torch.bool)
         for position, rule in enumerate(rules):
             if self.drops_finished and not going.any():
                 break
-            slots, earlier, memory = len(going) // games, memory, memory.rows(parent)
-            # A finished question offers itself once, followed by padding.
-            scores = mean.new_full((len(mean), offers), -torch.inf)
-            scores[:, 0] = mean
-            following = torch.zeros_like(scores, dtype=torch.long)
-            for rows, parents, place in self._groups(going, parent):
-                shared, live = earlier.rows(parents), going[rows]
-                gates = prompt.round_gates.index_select(0, parents // (len(earlier.cell) // games))
-                gates = (gates + product(shared.output, self.recurrent)).index_select(0, place)
-                cell = shared.cell.index_select(0, place)
+            slots, earlier, memory = going.shape[1], memory, memory.rows(parent)
+            count = min(self.decoding.width, slots * len(self.table))
+            so_far = (mean * position).masked_fill(~going, -torch.inf)
+            # Each game's offers: `count` longer questions, then the finished ones with padding.
+            scores = F.pad(mean.masked_fill(going, -torch.inf), (count, 0), value=-torch.inf)
+            source = F.pad(torch.arange(slots, device=word.device), (count, 0)).repeat(games, 1)
+            following = torch.zeros_like(source)
+            for group in (live_groups if self.drops_finished else whole_group)(going, parent):
+                shared, rows = earlier.rows(group.parents), group.rows
+                asking = group.parents // (len(earlier.cell) // games)
+                gates = prompt.round_gates.index_select(0, asking) + self.recurrent(shared.output)
+                gates, cell = (part.index_select(0, group.lineage) for part in (gates, shared.cell))
                 logits, stepped = self._advance(gates, word[rows], cell, rule[rows // slots])
-                likeliest, offered = best_words(logits.log_softmax(1, torch.float32), offers)
-                extended = (mean[rows, None] * position + likeliest) / (position + 1)
-                scores[rows] = extended.where(live[:, None], scores[rows])
-                following[rows] = offered * live[:, None]
-                _put(
-                    memory, rows, stepped if self.drops_finished else _where(live, stepped, shared)
-                )
-            best, chosen = scores.view(games, -1).topk(min(width, slots * offers))
-            chosen = (chosen + owner[:, None] * slots * offers).flatten()
-            word, parent = following.flatten()[chosen], chosen // offers
+                if not self.drops_finished:
+                    stepped = _where(going.flatten(), stepped, shared)
+                _put(memory, rows, stepped)
+                chances = logits.log_softmax(1, torch.float32)
+                total, slot, offered = best_offers(chances, group.place, so_far[group.games], count)
+                scores[group.games, :count] = total / (position + 1)
+                source[group.games, :count] = slot
+                following[group.games, :count] = offered * total.isfinite()
+            best, chosen = scores.topk(count)
+            word = following.gather(1, chosen).flatten()
+            parent = (source.gather(1, chosen) + owner[:, None] * slots).flatten()
             words = words[parent]
             words[:, position] = word
 
             # Drop what could not overtake a finished question even if every further word were sure.
             unfinished = word.view_as(best) > END
             to_beat = best.masked_fill(unfinished, -torch.inf).amax(1, keepdim=True)
-            hopeful = unfinished & (best * (position + 1) / most > to_beat)
-            going = hopeful.flatten()
-            mean = best.masked_fill(unfinished & ~hopeful, -torch.inf).flatten()
-        winner = mean.view(games, -1).argmax(1) + owner * (len(mean) // games)
+            going = unfinished & (best * (position + 1) / most > to_beat)
+            mean = best.masked_fill(unfinished & ~going, -torch.inf)
+        winner = mean.argmax(1) + owner * mean.shape[1]
         return words[winner], memory.rows(parent[winner])
 
 
@@ -176,6 +150,12 @@ def _where(rows: Tensor, memory: Memory, otherwise: Memory) -> Memory:
 def _put(memory: Memory, rows: Tensor, new: Memory) -> None:
     for part, new_part in zip(memory, new, strict=True):
         part.index_copy_(0, rows, new_part)
+
+
+def _likeliest(logits: Tensor) -> Tensor:
+    if logits.is_cpu:  # NumPy's is vectorised, and PyTorch's is not.
+        return torch.from_numpy(logits.float().numpy().argmax(1))
+    return logits.argmax(1)
 
 
 def _sample(logits: Tensor, luck: Tensor) -> Tensor:

@@ -12,10 +12,12 @@ from torch.nn import functional as F
 
 from whichone.data.vocabulary import SPECIALS, START, Vocabulary
 from whichone.models.config import QuestionerConfig
-from whichone.models.decoder import Decoder, Memory, Packing
+from whichone.models.decoder import Decoder, Packing
 from whichone.models.guide import ATTRIBUTES, CLAUSE_CODES
 from whichone.models.inputs import Talk, Things
+from whichone.models.lstm import Memory
 from whichone.models.parts import label_embedding, masked_softmax, uniform, update_belief
+from whichone.models.products import Prepared
 from whichone.models.regions import DifferenceAttention, RegionEncoder
 from whichone.models.trackers import CrossModalMatching, LikelihoodTracker
 
@@ -118,9 +120,6 @@ class QuestionGenerator(nn.Module):
         score = masked_softmax(similarity, sight.present)
         return masked_softmax((belief + score) / 2, sight.present)
 
-    def answer_vectors(self) -> Tensor:
-        return self.decoder.embed.weight[: len(SPECIALS)]
-
     def hear(
         self,
         sight: Sight,
@@ -164,16 +163,21 @@ class QuestionGenerator(nn.Module):
         position = torch.cat([packing.position for packing in packings])
         rounds = torch.cat([torch.full_like(p.game, index) for index, p in enumerate(packings)])
         # One look-up for the whole batch, because each one costs a table's worth of gradient.
-        used, copies = inputs[game, rounds, position].unique(return_inverse=True)
-        word_gates = self.decoder.word_gates(used).index_select(0, copies)
+        specials = torch.arange(len(SPECIALS), device=inputs.device)
+        read = torch.cat([specials, inputs[game, rounds, position]])
+        used, copies = read.unique(return_inverse=True)
+        vectors = self.decoder.embed(used)
+        word_gates = self.decoder.word_gates(vectors).index_select(0, copies[len(specials) :])
         by_round = word_gates.split([len(packing.game) for packing in packings])
-        answer_vectors = self.answer_vectors()
+        answer_vectors, recurrent = vectors[: len(specials)], Prepared(self.decoder.recurrent())
 
         memory, beliefs = self.blank_memory(sight), [uniform(sight.present)]
         outputs, attention, truths = [], [], []
         for index, packing in enumerate(packings):
             focus = self.context(sight, beliefs[-1], guides[:, index])
-            output, memory = self.decoder.read(focus.round_gates, by_round[index], packing, memory)
+            output, memory = self.decoder.read(
+                recurrent, focus.round_gates, by_round[index], packing, memory
+            )
             belief, truth = self.hear(
                 sight,
                 beliefs[-1],

@@ -8,7 +8,7 @@ from whichone.data.vocabulary import Vocabulary
 from whichone.models.config import QuestionerConfig
 from whichone.models.inputs import Things, geometry, geometry_size
 from whichone.models.parts import label_embedding, masked_softmax
-from whichone.models.products import RoundLinear
+from whichone.models.products import Linear
 
 
 class RegionEncoder(nn.Module):
@@ -21,7 +21,7 @@ class RegionEncoder(nn.Module):
         if not config.features:
             self.label = label_embedding(vocabulary, width)
         # Eq. 2's layer over [f; p] is these two added up, which saves copying the features.
-        self.feature = nn.Linear(config.features or width, width)
+        self.feature = Linear(config.features or width, width)
         self.position = nn.Linear(geometry_size(config.layout), width)
         if config.encoder == "fused":
             self.feature_norm, self.position_norm = nn.LayerNorm(width), nn.LayerNorm(width)
@@ -59,7 +59,7 @@ class DifferenceAttention(nn.Module):
         self.weight = nn.Parameter(torch.empty(config.regions, config.glimpses, config.width))
         bound = (config.regions * config.width) ** -0.5
         nn.init.uniform_(self.weight, -bound, bound)
-        self.merge = RoundLinear(config.glimpses * config.width, config.width)
+        self.merge = Linear(config.glimpses * config.width, config.width)
 
     def prepare(self, objects: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
         """`own` (B, g, m) and `cross` (B, g, k, i). Absent regions are zero in `objects`."""
@@ -67,9 +67,9 @@ class DifferenceAttention(nn.Module):
         weight = self.weight[:regions] / width**0.5
         summed = (present.to(weight.dtype) @ weight.flatten(1)).unflatten(1, (-1, width))
         by_glimpse = weight.transpose(0, 1).contiguous().to(objects.dtype)
-        weighted = (objects[:, None] * by_glimpse).flatten(1, 2)  # B, g m, d
-        cross = (weighted @ objects.mT).unflatten(1, (-1, regions))
-        return (summed @ objects.square().mT).float(), cross.float()
+        # Operands in this order give `objects` its gradients as it lies in memory.
+        cross = torch.stack([(objects * own) @ objects.mT for own in by_glimpse], 1)
+        return (objects.square() @ summed.mT).mT.float(), cross.float()
 
     def weights(self, own: Tensor, cross: Tensor, scale: Tensor, present: Tensor) -> Tensor:
         """The attention of each glimpse over the regions: B, g, m."""

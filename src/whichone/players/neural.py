@@ -12,10 +12,11 @@ from whichone.data.vocabulary import ANSWER_TOKENS, START, STOP, UNKNOWN_LABEL
 from whichone.errors import InputError
 from whichone.game import Scene, View
 from whichone.hardware import precision, prefers_bfloat16
-from whichone.models.decoder import Memory
 from whichone.models.decoding import Decoding, Prompt, Writer
 from whichone.models.inputs import Talk, encode_talk, encode_things
+from whichone.models.lstm import Memory
 from whichone.models.parts import uniform
+from whichone.models.products import with_prepared_layers
 from whichone.models.questioner import QuestionGenerator, Reading, Sight
 from whichone.players.dialogue import Dialogue
 from whichone.players.guidance import Guidance, Trail
@@ -99,17 +100,17 @@ class NeuralQuestioner:
         decoding: Decoding | None = None,
         bfloat16: bool | None = None,
     ) -> None:
-        self.model, self._forcing = model, Forcing(model)
-        device = self._forcing.device
+        self.model, device = model, model.decoder.embed.weight.device
         self._bfloat16 = (
             prefers_bfloat16(device, model.config.width) if bfloat16 is None else bfloat16
         )
         with precision(device, self._bfloat16):
+            self._forcing = Forcing(with_prepared_layers(model))
             self._write = Writer(model.decoder, decoding or Decoding())
 
     @torch.inference_mode()
     def ask(self, dialogues: Sequence[Dialogue]) -> list[str | None]:
-        device, model = self._forcing.device, self.model
+        device, model = self._forcing.device, self._forcing.model
         with precision(device, self._bfloat16):
             sight, belief, memory = self._catch_up(dialogues)
             earlier = [d.memory.trail if d.memory else None for d in dialogues]
@@ -156,8 +157,9 @@ class NeuralQuestioner:
                 index = torch.tensor(rows, device=belief.device)
                 sight = Sight(*(part.index_select(0, index) for part in sight))
                 belief, scale, memory = belief[index], scale[index], memory.rows(index)
-            answers, vectors = self._last_answers(dialogues), self.model.answer_vectors()
-            belief, _ = self.model.hear(sight, belief, scale, memory.output, answers, vectors)
+            model, answers = self._forcing.model, self._last_answers(dialogues)
+            vectors = model.decoder.embed.weight
+            belief, _ = model.hear(sight, belief, scale, memory.output, answers, vectors)
             return sight, belief, memory
         for dialogue in dialogues:
             dialogue.memory = None
@@ -182,7 +184,8 @@ class NeuralQuestioner:
     def inspect(self, dialogue: Dialogue) -> list[Glimpse]:
         """The state before any turn, and after each."""
         fresh = Dialogue(dialogue.view, dialogue.limit, turns=dialogue.turns)
-        _, _, reading = self._forcing.read([fresh], stopped=[True])
+        with precision(self._forcing.device, self._bfloat16):
+            _, _, reading = self._forcing.read([fresh], stopped=[True])
         unseen = [0.0] * (len(dialogue.view.scene.objects) - reading.beliefs.shape[-1])
         return [
             Glimpse(belief + unseen, attention + unseen, category)

@@ -24,7 +24,7 @@ from whichone.game import Game
 from whichone.progress import notice, track
 from whichone.training.checkpoint import Check, Progress, load_checkpoint, save_checkpoint
 from whichone.training.lesson import Lesson
-from whichone.training.optimizers import Boosts, make_optimizer, set_learning_rate
+from whichone.training.optimizers import Boosts, divide_gradients, make_optimizer, set_learning_rate
 from whichone.training.settings import Settings
 
 _SORTED_TOGETHER = 16  # Batches. More would save more padding, but make each batch more one-sided.
@@ -86,7 +86,7 @@ class Trainer:
         norm = float(torch.nn.utils.get_total_norm(gradients, foreach=True)) / count
         if not math.isfinite(total + norm):
             raise FloatingPointError
-        torch._foreach_mul_(gradients, min(1, self.settings.clip / (norm + 1e-6)) / count)
+        divide_gradients(self.optimizer, count * max(1, (norm + 1e-6) / self.settings.clip))
         set_learning_rate(self.optimizer, self.settings, (step + 0.5) / self.steps)
         self.optimizer.step()
         return total, count, right

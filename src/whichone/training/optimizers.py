@@ -53,6 +53,8 @@ class Muon(torch.optim.Adam):
     PyTorch's own Muon works in bfloat16, which most CPUs emulate too slowly.
     """
 
+    grad_scale: Tensor
+
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
@@ -61,7 +63,8 @@ class Muon(torch.optim.Adam):
                     state = self.state[weight]
                     if not state:  # Adam will not load a state that has no step.
                         state.update(step=torch.tensor(0.0), momentum=torch.zeros_like(weight))
-                    update = weight.grad.lerp(state["momentum"].lerp_(weight.grad, 0.1), 0.9)
+                    gradient = weight.grad.div_(self.grad_scale)
+                    update = gradient.lerp(state["momentum"].lerp_(gradient, 0.1), 0.9)
                     size = 0.2 * max(weight.shape) ** 0.5  # About that of an Adam step.
                     weight.sub_(_orthogonal(update), alpha=group["lr"] * size)
                     weight.grad = None  # Adam passes over it.
@@ -78,6 +81,12 @@ def make_optimizer(module: nn.Module, settings: Settings, boosts: Boosts) -> tor
     groups = [{"params": p, "boost": key[0], "matrices": key[1]} for key, p in alike.items()]
     kind = {"adam": torch.optim.Adam, "muon": Muon, "sgd": torch.optim.SGD}[settings.optimizer]
     return kind(groups, settings.learning_rate, fused=True)
+
+
+def divide_gradients(optimizer: torch.optim.Optimizer, divisor: float) -> None:
+    """Have the next step divide as it goes, as it does for `GradScaler`, which saves a pass."""
+    device = optimizer.param_groups[0]["params"][0].device
+    optimizer.grad_scale = torch.tensor(divisor, device=device)  # type: ignore[attr-defined]
 
 
 def set_learning_rate(optimizer: torch.optim.Optimizer, settings: Settings, done: float) -> None:

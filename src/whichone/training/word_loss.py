@@ -8,9 +8,9 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
 from whichone.models.decoder import Decoder
+from whichone.models.products import Prepared, input_gradient, weight_gradient
 
 
 class _WordLoss(torch.autograd.Function):
@@ -19,15 +19,16 @@ class _WordLoss(torch.autograd.Function):
         ctx: Any, outputs: Tensor, weight: Tensor, bias: Tensor, words: Tensor, rules: Tensor | None
     ) -> tuple[Tensor, Tensor]:
         with torch.autocast(outputs.device.type, enabled=False):
-            logits = F.linear(outputs, weight, bias)
+            logits = Prepared(weight, bias)(outputs)
             if rules is not None:
                 logits[:, : rules.shape[1]].add_(rules)
             slope = logits.softmax(1)
-            chance = slope.gather(1, words[:, None])[:, 0]
+            own = torch.arange(len(words), device=words.device), words
+            chance = slope[own]
             right = chance == slope.amax(1)
             # The word's own slope is its chance minus 1, which bfloat16 would round to nothing.
-            others = slope.scatter_(1, words[:, None], 0).sum(1, keepdim=True)
-            slope.scatter_(1, words[:, None], -others)
+            slope[own] = torch.zeros_like(chance)
+            slope[own] = -slope.sum(1)
         ctx.save_for_backward(outputs, weight, slope)
         return -chance.float().clamp(min=torch.finfo().tiny).log(), right
 
@@ -35,7 +36,8 @@ class _WordLoss(torch.autograd.Function):
     def backward(ctx: Any, share: Tensor, _: Tensor) -> tuple[Tensor | None, ...]:
         outputs, weight, slope = ctx.saved_tensors
         share = share.to(slope.dtype)[:, None]
-        to_outputs, to_weight = slope @ weight * share, slope.T @ (outputs * share)
+        to_outputs = input_gradient(slope, weight) * share
+        to_weight = weight_gradient(slope, outputs * share)
         return to_outputs, to_weight, (share.T.contiguous() @ slope)[0], None, None
 
 
