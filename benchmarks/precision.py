@@ -1,11 +1,12 @@
-"""What bfloat16 does to success: the shipped questioners in both precisions, on the same games.
+"""What lower precision does to success: agents in both precisions, on the same games.
 
-    WHICHONE_DATA=... python benchmarks/precision.py
+    WHICHONE_DATA=... python benchmarks/precision.py AGENT...
 
-A CPU without bfloat16 emulates it, with the same rounding.
+Only a model that is at least 256 wide plays in lower precision by default, and only it uses int8.
 """
 
 import os
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +18,8 @@ from whichone.players.neural import NeuralQuestioner
 
 scenes = playable(read_coco(Path(os.environ["WHICHONE_DATA"], "scenes/test.json.gz")))
 games = draw_games(scenes, 23_785)
-for agent in map(load_agent, ("vdst", "ocvd", "ocvd-plus")):
+for agent in map(load_agent, sys.argv[1:]):
     players = (NeuralQuestioner(agent.questioner.model, bfloat16=on) for on in (True, False))
-    lead = compare(*(arena(replace(agent, questioner=player), games, 5) for player in players))
-    print(f"{agent.name}: {lead.difference:+.2f} points, 95% interval {lead.interval}", flush=True)
+    low, full = (arena(replace(agent, questioner=player), games, 5) for player in players)
+    won = 100 * sum(game.status == "success" for game in full) / len(full)
+    print(f"{agent.name}: {won:.1f}% in float32; lower precision {compare(low, full)}", flush=True)

@@ -78,6 +78,16 @@ def test_the_protocol_track_every_decoding_and_a_paired_test(games, tmp_path):
     assert "won only here" in run("analyze", *both).stdout
 
 
+def test_a_wide_model_names_its_lower_precision_and_can_be_kept_from_it(
+    games, tmp_path, monkeypatch
+):
+    run("train", "vdst", games, "--out", tmp_path / "run", "--set=model.width=256", *BRIEF)
+    monkeypatch.setattr("whichone.hardware.native_bfloat16", lambda device: True)
+    command = ["eval", games, "--agent", tmp_path / "run", "--first=4"]
+    assert measured(*command)["precision"] == "bfloat16"
+    assert "precision" not in measured(*command, "--float32")
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -41,6 +41,9 @@ def evaluate(
     ] = False,
     first: Annotated[int | None, Option(min=1, help="Play only the first N games.")] = None,
     seed: int = 0,
+    float32: Annotated[
+        bool, Option("--float32", help="Play a wide model in full precision on any hardware.")
+    ] = False,
     save: Annotated[Path | None, Option(help="Write the played games here.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the --save file.")] = False,
     as_json: Json = False,
@@ -71,6 +74,7 @@ def evaluate(
         successful_only=successful_only,
         first=first,
         seed=seed,
+        float32=float32,
     )
     played, result = run(request)
     if is_main_process():

@@ -46,6 +46,7 @@ class Request:
     successful_only: bool = False
     first: int | None = None
     seed: int = 0
+    float32: bool = False
 
 
 def _check(request: Request) -> None:
@@ -120,8 +121,9 @@ def evaluate(request: Request) -> tuple[list[Game], dict[str, Any]]:
     tune_for_batches()
     every = _games(request)
     games = every[: request.first]
-    given = request.agent
-    agent = given if isinstance(given, Agent) else agents.load_agent(given, _decoding(request))
+    agent = request.agent
+    if not isinstance(agent, Agent):
+        agent = agents.load_agent(agent, _decoding(request), request.float32)
     guesser = request.guesser
     result: dict[str, Any] = {
         "agent": agent.name,
@@ -132,6 +134,8 @@ def evaluate(request: Request) -> tuple[list[Game], dict[str, Any]]:
         "decoding": request.decoding + f" {request.beam_width}" * (request.decoding == "beam"),
         "question_limit": request.questions,
     }
+    if getattr(agent.questioner, "bfloat16", False):
+        result["precision"] = "bfloat16"
     viewer: Viewer | None = None
     answerer: Answerer
     if request.track == "protocol":

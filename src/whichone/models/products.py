@@ -32,7 +32,7 @@ def product_dtype(device: torch.device) -> torch.dtype:
 
 
 def _suits_onednn(weight: Tensor) -> bool:
-    if not (_HAS_ONEDNN and weight.is_cpu and min(weight.shape) >= WIDE):
+    if not (_HAS_ONEDNN and weight.is_cpu and weight.shape[1] >= WIDE):
         return False
     return weight.dtype == torch.float32 or (
         weight.dtype == torch.bfloat16 and native_bfloat16(weight.device)

@@ -20,8 +20,13 @@ ORACLE_FOLDER = "oracle"
 """Where it holds the Oracle that it was trained beside, if there was one."""
 
 
-def load_agent(name: str | Path, decoding: "Decoding | None" = None) -> Agent:
-    """One that ships, or a folder made by `train`. Only neural agents import PyTorch."""
+def load_agent(
+    name: str | Path, decoding: "Decoding | None" = None, float32: bool = False
+) -> Agent:
+    """One that ships, or a folder made by `train`. Only neural agents import PyTorch.
+
+    `float32` keeps a wide model from playing in the lower precision that the hardware may favour.
+    """
     if isinstance(name, str) and name.lower() in SHIPPED:
         return _shipped(name.lower(), decoding)
     if not Path(name).is_dir():
@@ -29,7 +34,7 @@ def load_agent(name: str | Path, decoding: "Decoding | None" = None) -> Agent:
             f"There is no agent {str(name)!r}. Choose one of {', '.join(SHIPPED)}, "
             "or a folder made by `whichone train`."
         )
-    return _neural(str(name), Path(name), decoding)
+    return _neural(str(name), Path(name), decoding, float32)
 
 
 @lru_cache(maxsize=16)
@@ -42,7 +47,7 @@ def _shipped(name: str, decoding: "Decoding | None") -> Agent:
     return Agent(name, planner, planner)
 
 
-def _neural(name: str, folder: Path, decoding: "Decoding | None") -> Agent:
+def _neural(name: str, folder: Path, decoding: "Decoding | None", float32: bool = False) -> Agent:
     from whichone.hardware import best_device
     from whichone.models.folder import describe_model, load_model
     from whichone.models.questioner import QuestionGenerator
@@ -51,7 +56,7 @@ def _neural(name: str, folder: Path, decoding: "Decoding | None") -> Agent:
     model = load_model(folder, QuestionGenerator).to(best_device())
     return Agent(
         name,
-        NeuralQuestioner(model, decoding),
+        NeuralQuestioner(model, decoding, bfloat16=False if float32 else None),
         load_guesser(folder / GUESSER_FOLDER),
         deterministic=decoding is None or decoding.method != "sampling",
         detector=describe_model(folder).detector,

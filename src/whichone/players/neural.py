@@ -101,17 +101,17 @@ class NeuralQuestioner:
         bfloat16: bool | None = None,
     ) -> None:
         self.model, device = model, model.decoder.embed.weight.device
-        self._bfloat16 = (
+        self.bfloat16 = (
             prefers_bfloat16(device, model.config.width) if bfloat16 is None else bfloat16
         )
-        with precision(device, self._bfloat16):
+        with precision(device, self.bfloat16):
             self._forcing = Forcing(with_prepared_layers(model))
             self._write = Writer(model.decoder, decoding or Decoding())
 
     @torch.inference_mode()
     def ask(self, dialogues: Sequence[Dialogue]) -> list[str | None]:
         device, model = self._forcing.device, self._forcing.model
-        with precision(device, self._bfloat16):
+        with precision(device, self.bfloat16):
             sight, belief, memory = self._catch_up(dialogues)
             earlier = [d.memory.trail if d.memory else None for d in dialogues]
             trails = self._forcing.guidance.extend(dialogues, earlier, belief)
@@ -184,7 +184,7 @@ class NeuralQuestioner:
     def inspect(self, dialogue: Dialogue) -> list[Glimpse]:
         """The state before any turn, and after each."""
         fresh = Dialogue(dialogue.view, dialogue.limit, turns=dialogue.turns)
-        with precision(self._forcing.device, self._bfloat16):
+        with precision(self._forcing.device, self.bfloat16):
             _, _, reading = self._forcing.read([fresh], stopped=[True])
         unseen = [0.0] * (len(dialogue.view.scene.objects) - reading.beliefs.shape[-1])
         return [
