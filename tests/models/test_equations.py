@@ -133,6 +133,12 @@ def test_the_fused_loss_and_its_gradients_are_those_of_cross_entropy():
     torch.testing.assert_close(*(torch.autograd.grad(x @ shares, inputs) for x in (fused, plain)))
 
 
+def test_a_batch_without_a_word_leaves_the_belief_uniform():
+    _, _, reading = Forcing(toys.model("vdst")).read(toys.dialogues(2, rounds=0))
+    assert not len(reading.outputs)
+    assert torch.equal(reading.beliefs[:, -1], reading.beliefs[:, 0])
+
+
 @pytest.mark.parametrize("name", ["vdst", "ocvd", "ocvd-plus"])
 def test_bfloat16_keeps_the_direction_of_every_gradient(name):
     model, dialogues = toys.model(name), toys.dialogues(12)

@@ -100,4 +100,4 @@ def steps(
 
     `gates` lacks the last output's part, which `recurrent`, prepared from `weight`, gives.
     """
-    return Memory(*_Steps.apply(gates, *first, weight, recurrent, counts))
+    return Memory(*_Steps.apply(gates, *first, weight, recurrent, counts)) if counts else first
