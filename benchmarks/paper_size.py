@@ -2,13 +2,15 @@
 
     python benchmarks/paper_size.py
 
-It takes about five minutes, and 5 GB in the temporary folder. Linux only: the stores are dropped
-from the system's file cache, so that the commands read them from the disk.
+It takes about five minutes, and 8 GB in the temporary folder. Linux only: it drops the stores from
+the system's file cache, so that the commands read them from the disk.
 """
 
 import os
 import tempfile
 import time
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +28,7 @@ from whichone.play.agents import load_guesser, load_oracle
 from whichone.training.presets import MODELS
 from whichone.training.settings import Settings
 
-IMAGES, CANDIDATES = 12_800, 8
+IMAGES, CANDIDATES = 23_785, 8  # As many as the official test games.
 work = Workload()
 
 
@@ -39,7 +41,7 @@ def make_data(folder, images):
     scenes = [replace(scene, objects=scene.objects[:CANDIDATES]) for scene in scenes]
     games = [
         replace(work.games[0], id=n, scene=scene, target=scene.objects[0], status="success")
-        for n, scene in enumerate(scenes * (IMAGES // images))
+        for n, scene in enumerate(islice(cycle(scenes), IMAGES))
     ]
     games = [replace(game, turns=work.dialogue()) for game in games]
     for split, part in [("train", games), ("valid", games[:256]), ("test", games)]:
@@ -73,10 +75,12 @@ def train(folder, agent, images, steps):
     return steps * GAMES, measure(what, *WHICHONE, "train", "vdst", folder, *options, quiet=True)
 
 
-def evaluate(folder, agent):
-    options = ["--agent", agent, "--regions", uncached(folder / "store")]
+def evaluate(folder, agent, cached):
+    store = folder / "store" if cached else uncached(folder / "store")
+    options = ["--agent", agent, "--regions", store, "--overwrite"]
     options += [folder / "guesswhat.test.jsonl", "--save", folder / "played.jsonl"]
-    seconds = measure(f"eval, {IMAGES:,} games", *WHICHONE, "eval", *options, quiet=True)
+    what = f"eval, {IMAGES:,} games, from the {'file cache' if cached else 'disk'}"
+    seconds = measure(what, *WHICHONE, "eval", *options, quiet=True)
     played = read_games(folder / "played.jsonl")
     oracle, guesser = load_oracle(agent / "oracle"), load_guesser(agent / "guesser")
     started = time.perf_counter()
@@ -97,7 +101,9 @@ with tempfile.TemporaryDirectory() as temporary:
         save(build(MODELS[name], work.vocabulary), agent / name)
     make_data(small, IMAGES // 10)
     make_data(large, IMAGES)
-    train(small, agent, IMAGES // 10, 60)
-    against_bench(work.train("vdst", Settings()), lambda: train(large, agent, IMAGES, 200))
+    epoch = IMAGES // GAMES
+    train(small, agent, IMAGES // 10, epoch)
+    against_bench(work.train("vdst", Settings()), lambda: train(large, agent, IMAGES, epoch))
     # This untrained agent never ends a question, and `eval` lets it run to 12 tokens.
-    against_bench(work.play("vdst", Decoding()), lambda: evaluate(large, agent))
+    for cached in (False, True):
+        against_bench(work.play("vdst", Decoding()), partial(evaluate, large, agent, cached))

@@ -6,6 +6,7 @@ import toys
 from msgspec.structs import replace
 from torch.nn import functional as F
 
+from whichone.data.vocabulary import END
 from whichone.hardware import WIDE, native_bfloat16, precision
 from whichone.models.decoding import Decoding
 from whichone.models.folder import build
@@ -50,6 +51,19 @@ def test_a_wide_model_learns_the_same_without_onednn(name, bfloat16, monkeypatch
     monkeypatch.setattr("whichone.models.products._HAS_ONEDNN", False)
     for ours, plain in zip(fast, gradients(model, dialogues), strict=True):
         assert (ours - plain).norm() <= (0.1 if bfloat16 else 1e-3) * plain.norm()
+
+
+def test_the_rows_that_pad_a_wide_loss_leave_no_trace():
+    decoder, outputs = wide_model("vdst").decoder, torch.randn(70, WIDE, requires_grad=True)
+    words, rules = torch.randint(END + 1, WIDE, (70,)), torch.randn(70, END + 1)
+    logits = decoder.logits(outputs) + F.pad(rules, (0, decoder.logits.out_features - END - 1))
+    plain = F.cross_entropy(logits, words, reduction="none")
+    inputs = [outputs, *decoder.logits.parameters()]
+    found = [
+        (loss, *torch.autograd.grad(loss.sum(), inputs))
+        for loss in (word_loss(decoder, outputs, words, rules)[0], plain)
+    ]
+    torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize("method", ["greedy", "beam"])

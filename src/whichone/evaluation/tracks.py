@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from whichone.errors import InputError
 from whichone.evaluation.processes import shared_map
-from whichone.evaluation.viewers import Candidates, Viewer, shown_candidates, views_of
+from whichone.evaluation.viewers import Candidates, Stored, Viewer, shown_candidates, views_of
 from whichone.game import MAX_OBJECTS, Game, Scene
 from whichone.language.phrasing import Reader
 from whichone.play.loop import Questions, self_play
@@ -85,14 +85,26 @@ def play_batch(
 
 
 def _in_batches(
-    work: Callable[[list[Game]], list[Game]], games: Sequence[Game], size: int
+    work: Callable[[list[Game]], list[Game]],
+    games: Sequence[Game],
+    size: int,
+    viewer: Viewer | None = None,
 ) -> list[Game]:
     """Scenes of one size go together to save padding, and games on one image to share work."""
     order = sorted(
         range(len(games)), key=lambda i: (len(games[i].scene.objects), str(games[i].scene.id))
     )
     batches = [[games[i] for i in order[at : at + size]] for at in range(0, len(order), size)]
-    done = shared_map(lambda share: [work(batch) for batch in track(share, "Playing")], batches)
+
+    def in_turn(share: Sequence[list[Game]]) -> list[list[Game]]:
+        results = []
+        for coming, batch in enumerate(track(share, "Playing"), 1):
+            if isinstance(viewer, Stored) and coming < len(share):
+                viewer.store.prefetch(share[coming])
+            results.append(work(batch))
+        return results
+
+    done = shared_map(in_turn, batches)
     by_place = dict(zip(order, chain.from_iterable(done), strict=True))
     return [by_place[place] for place in range(len(games))]
 
@@ -107,7 +119,10 @@ def play_games(
 ) -> list[Game]:
     """The games played anew, in their order."""
     return _in_batches(
-        lambda batch: play_batch(agent, answerer, batch, questions, viewer), games, batch_size
+        lambda batch: play_batch(agent, answerer, batch, questions, viewer),
+        games,
+        batch_size,
+        viewer,
     )
 
 

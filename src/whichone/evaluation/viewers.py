@@ -61,10 +61,10 @@ class Stored:
     """A detector's real regions."""
 
     def __init__(self, store: RegionStore) -> None:
-        self._store = store
+        self.store = store
 
     def __call__(self, scene: Scene) -> View:
-        return self._store.view(scene.id)
+        return self.store.view(scene.id)
 
 
 class Candidates:

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from whichone.models.lstm import Memory, steps
-from whichone.models.products import Linear, Prepared, product_dtype
+from whichone.models.products import Linear, Prepared, product_dtype, spare_rows, with_zeros
 
 WORD_BLOCK = 16
 """Rows of logits are padded to a multiple of this. Aligned, they multiply a third faster."""
@@ -53,7 +53,7 @@ class Decoder(nn.Module):
 
     def word_gates(self, vectors: Tensor) -> Tensor:
         """The table of what each of these embedded words adds to the gates."""
-        return self.from_word(vectors).float()
+        return self.from_word(with_zeros(vectors, spare_rows(vectors)))[: len(vectors)].float()
 
     def recurrent(self) -> Tensor:
         """The weights of the last output, converted once: autocast would do it at every word."""

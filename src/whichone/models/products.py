@@ -19,7 +19,7 @@ Layer = Callable[[Tensor], Tensor]
 Module = TypeVar("Module", bound=nn.Module)
 
 _NO_ACTIVATION: tuple[str, list[float], str] = ("none", [], "")
-_USUAL_ROWS = 64  # oneDNN's hint for a weight's layout. Any number of rows will work.
+_USUAL_ROWS = 64  # Weights are laid out for so many, though any number will work.
 _LEVELS = 127  # Of int8, on each side of zero.
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and (
     torch.backends.cpu.get_cpu_capability().startswith("AVX")
@@ -43,6 +43,19 @@ def _by_onednn(rows: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tens
     return torch.ops.mkldnn._linear_pointwise(rows, weight, bias, *_NO_ACTIVATION)
 
 
+def spare_rows(rows: Tensor) -> int:
+    """How many rows of zeros to add where their number changes from batch to batch.
+
+    oneDNN keeps a kernel for each shape that it meets. Hundreds of them, scattered over the heap,
+    would double the memory that training takes.
+    """
+    return -len(rows) % _USUAL_ROWS if _suits_onednn(rows) else 0
+
+
+def with_zeros(rows: Tensor, spare: int) -> Tensor:
+    return torch.cat([rows, rows.new_zeros(spare, *rows.shape[1:])]) if spare else rows
+
+
 def input_gradient(slope: Tensor, weight: Tensor) -> Tensor:
     """Of a layer's input, from the gradient of its result."""
     return _by_onednn(slope, weight.T) if _suits_onednn(weight) else slope @ weight
@@ -50,6 +63,7 @@ def input_gradient(slope: Tensor, weight: Tensor) -> Tensor:
 
 def weight_gradient(slope: Tensor, rows: Tensor) -> Tensor:
     """Of a layer that was given `rows`, from the gradient of its result."""
+    slope, rows = (with_zeros(part, spare_rows(rows)) for part in (slope, rows))
     if slope.dtype == torch.float32 and _suits_onednn(rows):
         return _by_onednn(rows.T, slope.T).T
     return slope.T @ rows

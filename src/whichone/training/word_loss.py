@@ -10,7 +10,13 @@ import torch
 from torch import Tensor
 
 from whichone.models.decoder import Decoder
-from whichone.models.products import Prepared, input_gradient, weight_gradient
+from whichone.models.products import (
+    Prepared,
+    input_gradient,
+    spare_rows,
+    weight_gradient,
+    with_zeros,
+)
 
 
 class _WordLoss(torch.autograd.Function):
@@ -21,7 +27,7 @@ class _WordLoss(torch.autograd.Function):
         with torch.autocast(outputs.device.type, enabled=False):
             logits = Prepared(weight, bias)(outputs)
             if rules is not None:
-                logits[:, : rules.shape[1]].add_(rules)
+                logits[: len(rules), : rules.shape[1]].add_(rules)
             slope = logits.softmax(1)
             own = torch.arange(len(words), device=words.device), words
             chance = slope[own]
@@ -49,4 +55,7 @@ def word_loss(
     `rules`, from `decoding.grammar`, rules out the words that self-play could not have drawn.
     """
     weight, bias = decoder.output_layer()
-    return _WordLoss.apply(outputs.to(weight.dtype), weight, bias, words, rules)
+    count, spare = len(words), spare_rows(outputs)
+    outputs, words = with_zeros(outputs.to(weight.dtype), spare), with_zeros(words, spare)
+    surprise, right = _WordLoss.apply(outputs, weight, bias, words, rules)
+    return surprise[:count], right[:count]
