@@ -9,7 +9,6 @@ the system's file cache, so that the commands read them from the disk.
 import os
 import tempfile
 import time
-from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -75,12 +74,10 @@ def train(folder, agent, images, steps):
     return steps * GAMES, measure(what, *WHICHONE, "train", "vdst", folder, *options, quiet=True)
 
 
-def evaluate(folder, agent, cached):
-    store = folder / "store" if cached else uncached(folder / "store")
-    options = ["--agent", agent, "--regions", store, "--overwrite"]
+def evaluate(folder, agent):
+    options = ["--agent", agent, "--regions", uncached(folder / "store")]
     options += [folder / "guesswhat.test.jsonl", "--save", folder / "played.jsonl"]
-    what = f"eval, {IMAGES:,} games, from the {'file cache' if cached else 'disk'}"
-    seconds = measure(what, *WHICHONE, "eval", *options, quiet=True)
+    seconds = measure(f"eval, {IMAGES:,} games", *WHICHONE, "eval", *options, quiet=True)
     played = read_games(folder / "played.jsonl")
     oracle, guesser = load_oracle(agent / "oracle"), load_guesser(agent / "guesser")
     started = time.perf_counter()
@@ -105,5 +102,4 @@ with tempfile.TemporaryDirectory() as temporary:
     train(small, agent, IMAGES // 10, epoch)
     against_bench(work.train("vdst", Settings()), lambda: train(large, agent, IMAGES, epoch))
     # This untrained agent never ends a question, and `eval` lets it run to 12 tokens.
-    for cached in (False, True):
-        against_bench(work.play("vdst", Decoding()), partial(evaluate, large, agent, cached))
+    against_bench(work.play("vdst", Decoding()), lambda: evaluate(large, agent))

@@ -128,9 +128,15 @@ def test_the_fused_loss_and_its_gradients_are_those_of_cross_entropy():
     plain = F.cross_entropy(logits, words, reduction="none")
     fused, right = word_loss(decoder, outputs, words)
     torch.testing.assert_close(fused, plain)
-    assert right.any() and torch.equal(right, logits.argmax(1) == words)
+    assert right.any() and torch.equal(right, (logits.argmax(1) == words).float())
     inputs = [outputs, *decoder.logits.parameters()]
     torch.testing.assert_close(*(torch.autograd.grad(x @ shares, inputs) for x in (fused, plain)))
+
+
+def test_a_word_that_ties_for_first_is_half_right():
+    decoder = Decoder(3, 4, 6, 4)
+    decoder.logits.bias.data = torch.tensor([2.0, 2.0, 1.0])
+    assert word_loss(decoder, torch.zeros(3, 6), torch.arange(3))[1].tolist() == [0.5, 0.5, 0]
 
 
 def test_a_batch_without_a_word_leaves_the_belief_uniform():

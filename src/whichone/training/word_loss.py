@@ -31,10 +31,11 @@ class _WordLoss(torch.autograd.Function):
             slope = logits.softmax(1)
             own = torch.arange(len(words), device=words.device), words
             chance = slope[own]
-            right = chance == slope.amax(1)
             # The word's own slope is its chance minus 1, which bfloat16 would round to nothing.
             slope[own] = torch.zeros_like(chance)
+            right = ((chance - slope.amax(1)).sign().float() + 1) / 2
             slope[own] = -slope.sum(1)
+        ctx.mark_non_differentiable(right)
         ctx.save_for_backward(outputs, weight, slope)
         return -chance.float().clamp(min=torch.finfo().tiny).log(), right
 
@@ -50,8 +51,9 @@ class _WordLoss(torch.autograd.Function):
 def word_loss(
     decoder: Decoder, outputs: Tensor, words: Tensor, rules: Tensor | None = None
 ) -> tuple[Tensor, Tensor]:
-    """Minus the log-probability of each word, and whether it was the likeliest.
+    """Minus the log-probability of each word, and 1 where it was the likeliest.
 
+    A tie, which bfloat16 makes common, counts as a half.
     `rules`, from `decoding.grammar`, rules out the words that self-play could not have drawn.
     """
     weight, bias = decoder.output_layer()
