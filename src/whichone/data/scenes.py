@@ -25,7 +25,7 @@ def check_scene(scene: Scene) -> Scene:
             )
     if len({str(thing.id) for thing in scene.objects}) < len(scene.objects):
         twice, _ = Counter(str(thing.id) for thing in scene.objects).most_common(1)[0]
-        raise ValueError(f"two objects have the id {twice}")
+        raise ValueError(f"two objects have the id {twice}. Give each its own")
     return scene
 
 
