@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from whichone.data.coco import playable, read_coco
-from whichone.evaluation.metrics import compare
+from whichone.evaluation.metrics import compare, measure
 from whichone.evaluation.tracks import arena, draw_games
 from whichone.play.agents import load_agent
 from whichone.players.neural import NeuralQuestioner
@@ -21,5 +21,5 @@ games = draw_games(scenes, 23_785)
 for agent in map(load_agent, sys.argv[1:]):
     players = (NeuralQuestioner(agent.questioner.model, bfloat16=on) for on in (True, False))
     low, full = (arena(replace(agent, questioner=player), games, 5) for player in players)
-    won = 100 * sum(game.status == "success" for game in full) / len(full)
+    won = measure(full).success
     print(f"{agent.name}: {won:.1f}% in float32; lower precision {compare(low, full)}", flush=True)

@@ -10,10 +10,13 @@ from msgspec.structs import replace
 from whichone.data.vocabulary import END, Vocabulary
 from whichone.evaluation.tracks import draw_games, simulate
 from whichone.game import Answer, Box, Object, Scene, Turn, View
+from whichone.hardware import precision
 from whichone.models.config import QuestionerConfig
 from whichone.models.folder import build
 from whichone.players.dialogue import Dialogue
+from whichone.players.neural import Forcing
 from whichone.training.presets import MODELS
+from whichone.training.word_loss import word_loss
 
 LABELS = ["cat", "cup", "dog", "person"]
 WORDS = ["a", "cat", "cup", "dog", "is", "it", "left"]
@@ -84,3 +87,12 @@ def allowed(logits, position, max_tokens):
     word, position = torch.arange(logits.shape[1]), position[:, None]
     may_come = ((word > END) & (position < max_tokens - 1)) | ((word == END) & (position > 0))
     return logits.masked_fill(~may_come, -torch.inf)
+
+
+def loss(model, dialogues, bfloat16):
+    """Of the words and of the last belief, so that it reaches the decoder and the tracker."""
+    with precision(torch.device("cpu"), bfloat16):
+        _, talk, reading = Forcing(model).read(dialogues)
+        words = talk.words[reading.game, reading.round, reading.position]
+        surprise = word_loss(model.decoder, reading.outputs, words)[0].sum()
+    return surprise - reading.beliefs[:, -1, 0].log().sum()

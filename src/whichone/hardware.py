@@ -9,8 +9,7 @@ if TYPE_CHECKING:
     from accelerate import PartialState
 
 WIDE = 256
-"""Narrower layers, the shipped models' among them, spend too little time multiplying to gain from
-a faster way of doing it."""
+"""Narrower models and layers spend too little time multiplying to gain from a faster way."""
 
 
 def best_device() -> torch.device:

@@ -11,6 +11,7 @@ from whichone.game import Answer, Turn
 from whichone.models.beam import best_offers
 from whichone.models.decoding import Decoding, Prompt, Writer
 from whichone.models.lstm import Memory
+from whichone.models.products import Prepared
 from whichone.play.agents import load_agent
 from whichone.play.loop import Table
 from whichone.players.neural import Forcing, NeuralQuestioner
@@ -150,8 +151,8 @@ def test_off_the_cpu_the_word_loop_never_reads_a_value(method):
     write = Writer(toys.model("vdst").decoder, Decoding(method, 4))
     write.drops_finished = False
     write.table = write.table.to("meta")
-    for layer in (write.recurrent, write.logits):
-        layer.weight, layer.bias = layer.weight.to("meta"), None
+    write.recurrent = Prepared(write.recurrent.weight.to("meta"))
+    write.logits = Prepared(write.logits.weight.to("meta"), write.logits.bias.to("meta"))
     with torch.device("meta"):
         memory, first = Memory(*torch.zeros(2, 3, 6)), torch.zeros(3, dtype=torch.long)
         luck = torch.ones(3, 12) if method == "sampling" else None

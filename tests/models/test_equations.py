@@ -10,7 +10,6 @@ from torch.nn import functional as F
 
 from whichone.data.vocabulary import ANSWER_TOKENS, START
 from whichone.game import Answer, Box, Object, Scene, View
-from whichone.hardware import precision
 from whichone.models.decoder import Decoder
 from whichone.models.guide import pointed_categories, random_categories
 from whichone.models.inputs import encode_things, geometry
@@ -152,11 +151,7 @@ def test_bfloat16_keeps_the_direction_of_every_gradient(name):
         model.match.region.weight.data /= 100  # Eq. 6's inputs are this small at the paper's size.
 
     def gradients(bfloat16):
-        with precision(torch.device("cpu"), bfloat16):
-            _, talk, reading = Forcing(model).read(dialogues)
-            words = talk.words[reading.game, reading.round, reading.position]
-            loss = word_loss(model.decoder, reading.outputs, words)[0].sum()
-        loss = loss - reading.beliefs[:, -1, 0].log().sum()
+        loss = toys.loss(model, dialogues, bfloat16)
         found = torch.autograd.grad(loss, list(model.parameters()), allow_unused=True)
         return [gradient.flatten() for gradient in found if gradient is not None and gradient.any()]
 

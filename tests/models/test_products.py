@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from torch.nn import functional as F
 
 from whichone.data.vocabulary import END
-from whichone.hardware import WIDE, native_bfloat16, precision
+from whichone.hardware import WIDE, native_bfloat16
 from whichone.models.decoding import Decoding
 from whichone.models.folder import build
 from whichone.models.products import Linear, for_playing
-from whichone.players.neural import Forcing, NeuralQuestioner
+from whichone.players.neural import NeuralQuestioner
 from whichone.training.word_loss import word_loss
 
 CPU = torch.device("cpu")
@@ -24,11 +24,7 @@ def wide_model(name):
 
 
 def gradients(model, dialogues, bfloat16=False):
-    with precision(CPU, bfloat16):
-        _, talk, reading = Forcing(model).read(dialogues)
-        words = talk.words[reading.game, reading.round, reading.position]
-        loss = word_loss(model.decoder, reading.outputs, words)[0].sum()
-    loss = loss - reading.beliefs[:, -1, 0].log().sum()
+    loss = toys.loss(model, dialogues, bfloat16)
     return [gradient.flatten() for gradient in torch.autograd.grad(loss, list(model.parameters()))]
 
 

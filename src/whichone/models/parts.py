@@ -2,9 +2,9 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from whichone.data.vocabulary import NO, PAD, UNKNOWN_LABEL, YES, Vocabulary
+from whichone.models.products import with_zeros
 
 BELIEF_FLOOR = 1e-5
 
@@ -41,7 +41,7 @@ class QuestionEncoder(nn.Module):
         distinct, copies = words.flatten(0, 1).unique(dim=0, return_inverse=True)
         # oneDNN keeps a kernel of a few MB for each shape that it meets, so let it meet few.
         spare = -len(distinct) % 2 ** max(len(distinct).bit_length() - 4, 0)
-        outputs, _ = self.lstm(self.embed(F.pad(distinct, (0, 0, 0, spare))))
+        outputs, _ = self.lstm(self.embed(with_zeros(distinct, spare)))
         last = ((distinct != PAD).sum(1) - 1).clamp(min=0)
         final = outputs[torch.arange(len(last), device=last.device), last]
         return final.index_select(0, copies).unflatten(0, words.shape[:2])
