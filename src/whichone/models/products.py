@@ -65,7 +65,8 @@ def weight_gradient(slope: Tensor, rows: Tensor) -> Tensor:
     """Of a layer that was given `rows`, from the gradient of its result."""
     slope, rows = (with_zeros(part, spare_rows(rows)) for part in (slope, rows))
     if slope.dtype == torch.float32 and _suits_onednn(rows):
-        return _by_onednn(rows.T, slope.T).T
+        # Given a slice as its weight, oneDNN falls back to a loop hundreds of times as slow.
+        return _by_onednn(rows.T, slope.contiguous().T).T
     return slope.T @ rows
 
 
