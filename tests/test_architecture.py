@@ -4,8 +4,9 @@ from pathlib import Path
 import whichone
 
 LAYERS = [
-    "cli", "web", "experiments", "training", "evaluation", "play", "players", "models", "vision",
-    "data", "language", "hardware", "allocator", "progress", "files", "game", "errors",
+    "cli", "web", "experiments", "training", "evaluation", "play", "players", "belief", "grounding",
+    "models", "vision", "data", "language", "hardware", "allocator", "progress", "files", "game",
+    "errors",
 ]  # fmt: skip
 
 

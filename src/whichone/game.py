@@ -1,12 +1,16 @@
 """The plain values of a game. Nothing here knows of files, questions' meanings or networks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import StrEnum
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from msgspec import Raw, Struct
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 Id = int | str
+Attributes = tuple[str, ...] | Mapping[str, str | bool | int | float | None]
 Status = Literal["success", "failure", "incomplete"]
 
 MAX_OBJECTS = 100
@@ -52,8 +56,8 @@ class Object(Struct, frozen=True, gc=False):
     label: str
     """Empty for a region whose detector gave no label."""
     box: Box
-    attributes: tuple[str, ...] = ()
-    """Words that are true of it, such as "red" or "open"."""
+    attributes: Attributes = ()
+    """Words that are true of it, such as "red", or a dict such as {"size": "M", "open": False}."""
     confidence: float = 1.0
     """Below 1 for a detection, which may be wrong."""
     supercategory: str | None = None
@@ -62,6 +66,12 @@ class Object(Struct, frozen=True, gc=False):
     """Of its mask, where the annotation has one."""
     segment: Raw | None = None
     """The mask as undecoded JSON: nothing reads it, but a saved game keeps it."""
+    relations: Mapping[str, Id | tuple[Id, ...]] | None = None
+    """The objects that it is "on", "in" or "held by", by their ids."""
+    aliases: tuple[str, ...] = ()
+    """Other names that it goes by."""
+    salience: float = 1.0
+    """How likely a person is to mean it, beside an ordinary object."""
 
 
 class Scene(Struct, frozen=True, gc=False):
@@ -82,11 +92,17 @@ class View(Struct, frozen=True, eq=False):
     """An array or a tensor with a row of detector features for each region, or None."""
     exact: bool = False
     """Whether the answers are worked out from these very boxes, so that no border is vague."""
+    photo: "Image | None" = None
+    """The upright picture, where there is one."""
+    sees: bool = True
+    """Whether vision models may be used on the photo."""
 
 
 class Turn(Struct, frozen=True, gc=False):
     question: str
     answer: Answer
+    reply: str | None = None
+    """What the person said, if it was more than the answer."""
 
 
 class Game(Struct, frozen=True, gc=False):
@@ -100,6 +116,8 @@ class Game(Struct, frozen=True, gc=False):
     status: Status = "incomplete"
     guess: Object | None = None
     """May be a detection, and so not one of the scene's objects."""
+    hint: str | None = None
+    """What the person said of the object without being asked."""
 
 
 Made = TypeVar("Made")
