@@ -11,7 +11,7 @@ from safetensors.torch import save_file
 from whichone import Box, InputError
 from whichone.vision.backend import Proposals
 from whichone.vision.detector import (
-    DEFAULT_DETECTOR,
+    DETR,
     FASTER_RCNN,
     is_downloaded,
     load_detector,
@@ -65,7 +65,7 @@ def test_our_detr_equals_that_of_transformers(detr, capfd, monkeypatch):
     from whichone.vision import detr as ours
 
     monkeypatch.setattr(ours, "native_bfloat16", lambda device: False)
-    folder = local_folder(DEFAULT_DETECTOR)
+    folder = local_folder(DETR)
     photo = sample_photo().resize((512, 544))  # A size that neither of them scales.
     mine = merged(ours.Detr(folder)([photo])[0], photo.size, count=20)
     assert_same(mine, load_detector(folder).regions([photo], 20)[0])

@@ -7,14 +7,20 @@ from typing import TYPE_CHECKING
 
 from whichone.errors import InputError
 from whichone.game import Box, Object, Scene, View
-from whichone.vision.hub import local_folder, model_folder
+from whichone.vision.hub import Model, is_here, model_folder
 
 if TYPE_CHECKING:
     from PIL import Image
 
     from whichone.vision.backend import Backend, Proposals
 
-DEFAULT_DETECTOR = "facebook/detr-resnet-50"
+DETR = Model(
+    "facebook/detr-resnet-50",
+    "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+    166_592_778,
+    ("config.json", "preprocessor_config.json", "model.safetensors"),
+)
+DEFAULT_DETECTOR = DETR.name
 FASTER_RCNN = "torchvision/fasterrcnn_resnet50_fpn"
 DEFAULT_THRESHOLD = 0.7
 REGIONS = 36
@@ -69,13 +75,18 @@ def _repeats(thing: Object, surer: Object) -> bool:
     return thing.box.iou(surer.box) >= limit
 
 
+def hub_model(name: str) -> Model:
+    """Pinned, if it is one of the default detectors."""
+    return DETR if name == DETR.name else Model(name)
+
+
 def is_downloaded(name: str | Path = DEFAULT_DETECTOR) -> bool:
     """Whether `load_detector` will do without the network."""
     if name == FASTER_RCNN:
         from whichone.vision.faster_rcnn import published_weights_file
 
         return published_weights_file().is_file()
-    return Path(name).is_file() or local_folder(str(name)) is not None
+    return Path(name).is_file() or is_here(hub_model(str(name)))
 
 
 def load_detector(name_or_folder: str | Path = DEFAULT_DETECTOR) -> Detector:
@@ -99,7 +110,7 @@ def _load(name: str) -> Detector:
         from whichone.vision.faster_rcnn import FasterRcnn
 
         return Detector(name, FasterRcnn(None if name == FASTER_RCNN else Path(name)))
-    folder = model_folder(name)
+    folder = model_folder(hub_model(name))
     if name == DEFAULT_DETECTOR:
         from whichone.vision.detr import Detr
 
