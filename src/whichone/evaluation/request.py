@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
-from whichone.allocator import tune_for_batches
 from whichone.data.games import read_games
 from whichone.data.regions import RegionStore
 from whichone.errors import InputError
 from whichone.evaluation import photo
 from whichone.evaluation.metrics import measure
-from whichone.evaluation.tracks import ARENA_NOISE, new_objects, play_games, require_targets
-from whichone.evaluation.viewers import Degraded, Stored, Viewer
+from whichone.evaluation.tracks import new_objects, play_games
 from whichone.game import Game
 from whichone.language.phrasing import Reader
 from whichone.play import agents
+from whichone.play.batch import require_targets
 from whichone.play.loop import Questions
 from whichone.play.roles import Agent, Answerer
-from whichone.players.scripted import ScriptedAnswerer
+from whichone.play.viewers import Degraded, Stored, Viewer
+from whichone.players.scripted import ARENA_NOISE, ScriptedAnswerer
 
 if TYPE_CHECKING:
     from whichone.models.decoding import Decoding
@@ -118,7 +118,6 @@ def _play_photos(
 def evaluate(request: Request) -> tuple[list[Game], dict[str, Any]]:
     """The games as they were played, and their metrics with all that they depend on."""
     _check(request)
-    tune_for_batches()
     every = _games(request)
     games = every[: request.first]
     agent = request.agent

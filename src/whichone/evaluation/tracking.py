@@ -6,9 +6,9 @@ from random import Random
 import torch
 from msgspec import Struct
 
-from whichone.evaluation.viewers import Viewer, target_regions
 from whichone.game import Game, Turn
 from whichone.models.questioner import QuestionGenerator
+from whichone.play.viewers import Viewer, target_regions
 from whichone.players.dialogue import Dialogue
 from whichone.players.neural import Forcing
 

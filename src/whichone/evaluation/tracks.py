@@ -6,18 +6,22 @@ from random import Random
 
 from msgspec.structs import replace
 
-from whichone.errors import InputError
 from whichone.evaluation.processes import shared_map
-from whichone.evaluation.viewers import Candidates, Stored, Viewer, shown_candidates, views_of
-from whichone.game import MAX_OBJECTS, Game, Scene
+from whichone.game import Game, Scene
 from whichone.language.phrasing import Reader
-from whichone.play.loop import Questions, self_play
+from whichone.play.batch import judged, play_batch, require_targets  # noqa: F401
+from whichone.play.loop import Questions
 from whichone.play.roles import Agent, Answerer, Guesser
+from whichone.play.viewers import Candidates, Stored, Viewer, views_of
 from whichone.players.dialogue import Dialogue
-from whichone.players.scripted import ScriptedAnswerer, ScriptedGuesser, ScriptedQuestioner
+from whichone.players.scripted import (
+    ARENA_NOISE,
+    ScriptedAnswerer,
+    ScriptedGuesser,
+    ScriptedQuestioner,
+)
 from whichone.progress import track
 
-ARENA_NOISE = 0.1
 CROWD_NOISE = 0.05
 """How often the scripted crowd of `simulate` gives a wrong answer."""
 BATCH = 512
@@ -40,48 +44,6 @@ def new_objects(games: Sequence[Game], seed: int = 0) -> list[Game]:
     random = Random(seed)
     scenes = {game.scene.id: game.scene for game in games}.values()
     return [Game(i, scene, random.choice(scene.objects)) for i, scene in enumerate(scenes)]
-
-
-def require_targets(games: Sequence[Game], source: object) -> None:
-    """Refuse games that cannot be played or trained on."""
-    if not games:
-        raise InputError(f"{source} holds no games.")
-    for game in games:
-        if game.target is None:
-            raise InputError(
-                f"{source}: game {game.id} has no objects. Such a log can be analysed, but not "
-                "played or trained on."
-            )
-        if len(game.scene.objects) > MAX_OBJECTS:
-            raise InputError(f"{source}: game {game.id} has more than {MAX_OBJECTS} objects.")
-
-
-def _judged(games: Sequence[Game], dialogues: Sequence[Dialogue], guesser: Guesser) -> list[Game]:
-    distinct = list(dict.fromkeys(dialogues))
-    beliefs = dict(zip(distinct, guesser.believe(distinct), strict=True))
-    played = []
-    for game, dialogue in zip(games, dialogues, strict=True):
-        belief = beliefs[dialogue]
-        guess = dialogue.view.scene.objects[max(range(len(belief)), key=belief.__getitem__)]
-        status = "success" if guess == game.target else "failure"
-        played.append(replace(game, turns=dialogue.turns, guess=guess, status=status))
-    return played
-
-
-def play_batch(
-    agent: Agent,
-    answerer: Answerer,
-    games: Sequence[Game],
-    questions: Questions,
-    viewer: Viewer | None,
-) -> list[Game]:
-    """The questioner sees what `viewer` shows; the guesser always chooses among the candidates."""
-    candidates = Candidates()
-    views = views_of(games, viewer or candidates)
-    dialogues = self_play(agent.questioner, answerer, games, views, questions, agent.deterministic)
-    if viewer is not None:
-        dialogues = shown_candidates(games, dialogues, candidates)
-    return _judged(games, dialogues, agent.guesser)
 
 
 def _in_batches(
@@ -131,7 +93,7 @@ def guess_games(guesser: Guesser, games: Sequence[Game]) -> list[Game]:
 
     def guess(batch: list[Game]) -> list[Game]:
         shown = zip(batch, views_of(batch, Candidates()), strict=True)
-        return _judged(batch, [Dialogue(v, len(g.turns), turns=g.turns) for g, v in shown], guesser)
+        return judged(batch, [Dialogue(v, len(g.turns), turns=g.turns) for g, v in shown], guesser)
 
     return _in_batches(guess, games, BATCH)
 

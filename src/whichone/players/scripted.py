@@ -21,6 +21,7 @@ from whichone.language.phrasing import Reader, phrase
 from whichone.language.repertoire import neighbour_clauses, own_clauses
 from whichone.players.dialogue import Dialogue
 
+ARENA_NOISE = 0.1
 MAX_WORDS = 11
 """With the question mark, the papers' limit of 12 tokens."""
 _SCENES_IN_PLAY = 4096
