@@ -14,6 +14,7 @@ import numpy as np
 import pybase64
 from numpy.typing import NDArray
 
+from whichone.data.photo_files import image_id
 from whichone.data.reading import numbered_lines, refuse
 from whichone.data.scenes import check_scene
 from whichone.errors import InputError
@@ -206,14 +207,6 @@ def _view(
     boxes = [Box(x, y, right - x, bottom - y) for x, y, right, bottom in corners.tolist()]
     objects = map(Object, range(count), labels or [""] * count, boxes, [()] * count, confidences)
     return View(check_scene(Scene(width, height, tuple(objects), image_id(name))), features)
-
-
-def image_id(name: str) -> Id:
-    """COCO_train2014_000000132417 is image 132417. Other names stay as they are."""
-    if not name:
-        raise ValueError("it has no image id")
-    number = re.fullmatch(r"(?:COCO_[a-z]+\d{4}_)?(\d{1,18})(?:\.jpg)?", name)
-    return int(number[1]) if number else name
 
 
 @cache

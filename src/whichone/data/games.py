@@ -17,6 +17,7 @@ from whichone.game import Game
 __all__ = ["SPLITS", "find_splits", "game_record", "iter_games", "read_games", "write_games"]
 
 SPLITS = ("train", "valid", "test")
+_PREFIXES = ("guesswhat.", "compguesswhat.", "")
 
 
 def read_games(path: str | Path) -> list[Game]:
@@ -66,9 +67,7 @@ def find_splits(folder: str | Path) -> dict[str, Path]:
         raise InputError(f"{folder} is not a folder.")
     found = {}
     for split in SPLITS:
-        names = [
-            f"{stem}.jsonl{gz}" for stem in (f"guesswhat.{split}", split) for gz in (".gz", "")
-        ]
+        names = [f"{prefix}{split}.jsonl{gz}" for prefix in _PREFIXES for gz in (".gz", "")]
         present = [name for name in names if (folder / name).is_file()]
         if len(present) > 1:
             raise InputError(f"{folder} holds {' and '.join(present)}. Keep only one of them.")

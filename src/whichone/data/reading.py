@@ -105,15 +105,15 @@ def tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).split())
 
 
-def clean_label(text: str) -> str:
+def clean_label(text: str, what: str = "label") -> str:
     """A label as questions will hold it: on one line, and with nothing that steers a terminal."""
     label = tidy(text)
     if not label:
-        raise ValueError("the label is missing")
+        raise ValueError(f"the {what} is missing")
     if len(label) > MAX_LABEL:
-        raise ValueError(f"the label {label[:20]!r}... is longer than {MAX_LABEL} characters")
+        raise ValueError(f"the {what} {label[:20]!r}... is longer than {MAX_LABEL} characters")
     if any(unicodedata.category(character) == "Cc" for character in label):
-        raise ValueError(f"the label {label!r} holds a control character")
+        raise ValueError(f"the {what} {label!r} holds a control character")
     return label
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal, cast, get_args
 from msgspec import Raw, Struct, ValidationError, json
 
 from whichone.data.reading import tidy
-from whichone.data.scenes import check_scene
+from whichone.data.scenes import check_scene, with_own_words
 from whichone.game import Answer, Box, Game, Id, Object, Scene, Status, Turn
 from whichone.language.labels import COCO_SUPERCATEGORY
 
@@ -32,8 +32,11 @@ class _Object(Struct, gc=False):
     area: float | None = None
     segment: Raw = _ABSENT
     supercategory: str | None = None
-    attributes: tuple[str, ...] = ()
+    attributes: tuple[str, ...] | dict[str, str | bool | int | float | None] = ()
     confidence: float = 1.0
+    relations: dict[str, Id | tuple[Id, ...]] | None = None
+    aliases: tuple[str, ...] = ()
+    salience: float = 1.0
 
     def value(self, key: Id | None = None) -> Object:
         identity = key if self.id is None else self.id
@@ -49,6 +52,9 @@ class _Object(Struct, gc=False):
             self.category_id,
             self.area,
             self.segment or None,
+            self.relations,
+            self.aliases,
+            self.salience,
         )
 
 
@@ -66,6 +72,7 @@ class _Turn(Struct, gc=False):
     answer: str | None = None
     q: str | None = None
     a: str | None = None
+    reply: str | None = None
 
 
 class _TurnColumns(Struct, gc=False):
@@ -89,6 +96,7 @@ class _Game(Struct, gc=False):
     guess_object_id: Id | None = None
     guess_bbox: Box | None = None
     guess_object: _Object | None = None
+    hint: str | None = None
 
 
 _decode_game = json.Decoder(_Game, strict=False).decode
@@ -120,8 +128,8 @@ class GameDecoder:
             if target_id is None:
                 raise ValueError("the game has no target: `object_id` is missing")
             raise ValueError(f"the target {target_id!r} is not among the game's objects")
-        turns = _turns(record.qas or [])
-        return Game(identity, scene, target, turns, cast(Status, status), _guess(record, scene))
+        turns, guess = _turns(record.qas or []), _guess(record, scene)
+        return Game(identity, scene, target, turns, cast(Status, status), guess, record.hint)
 
     def _scene(self, record: _Game) -> Scene:
         image = record.image or record.picture or _Image()
@@ -186,7 +194,7 @@ def _turns(qas: list[_Turn] | _TurnColumns) -> tuple[Turn, ...]:
         answer = _ANSWERS.get(said) or _ANSWERS.get(said.strip().lower())
         if answer is None:
             raise ValueError(f"the answer {said!r} in turn {len(turns) + 1} is not Yes, No or N/A")
-        turns.append(Turn(question, answer))
+        turns.append(Turn(question, answer, turn.reply))
     return tuple(turns)
 
 
@@ -214,7 +222,9 @@ def game_record(game: Game, schema: Schema = "list") -> dict[str, Any]:
     objects = [_object_record(thing) for thing in scene.objects]
     question, answer = ("question", "answer") if schema == "list" else ("q", "a")
     qas = [
-        {"id": number, question: turn.question, answer: _SPELLING[turn.answer]}
+        # A question may be of a subclass of str, which msgspec does not encode.
+        {"id": number, question: str(turn.question), answer: _SPELLING[turn.answer]}
+        | ({} if turn.reply is None else {"reply": turn.reply})
         for number, turn in enumerate(game.turns)
     ]
     record: dict[str, Any]
@@ -228,6 +238,8 @@ def game_record(game: Game, schema: Schema = "list") -> dict[str, Any]:
         record = {"dialogue_id": game.id, "picture_id": scene.id}
         record |= {"picture": image, "objects": keyed}
     record |= {"qas": qas, "status": game.status}
+    if game.hint is not None:
+        record["hint"] = game.hint
     if game.target is not None:
         record["object_id"] = game.target.id
     if game.guess is not None:
@@ -238,6 +250,8 @@ def game_record(game: Game, schema: Schema = "list") -> dict[str, Any]:
 
 
 def _object_record(thing: Object) -> dict[str, Any]:
+    if thing.attributes != () or thing.relations or thing.aliases:
+        thing = with_own_words(thing)  # Or the file might not read back.
     record: dict[str, Any] = {"id": thing.id, "category": thing.label, "bbox": thing.box}
     if thing.category_id is not None:
         record["category_id"] = thing.category_id
@@ -247,10 +261,16 @@ def _object_record(thing: Object) -> dict[str, Any]:
         record["segment"] = thing.segment
     if thing.supercategory and thing.supercategory != COCO_SUPERCATEGORY.get(thing.label):
         record["supercategory"] = thing.supercategory
-    if thing.attributes:
+    if thing.attributes != ():
         record["attributes"] = thing.attributes
     if thing.confidence != 1:
         record["confidence"] = thing.confidence
+    if thing.relations is not None:
+        record["relations"] = thing.relations
+    if thing.aliases:
+        record["aliases"] = thing.aliases
+    if thing.salience != 1:
+        record["salience"] = thing.salience
     return record
 
 

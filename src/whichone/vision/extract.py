@@ -14,14 +14,14 @@ from msgspec.structs import replace
 from PIL import Image
 
 from whichone.data.coco import read_coco
-from whichone.data.features import image_id
+from whichone.data.photo_files import find_photos, image_id, photos_in
 from whichone.data.regions import INDEX, RegionStore, write_store
 from whichone.errors import InputError
 from whichone.files import atomic, refuse_existing
 from whichone.game import Id, View
 from whichone.progress import notice, track
 from whichone.vision.detector import DEFAULT_DETECTOR, REGIONS, Detector, load_detector
-from whichone.vision.photo import SUFFIXES, load_photo
+from whichone.vision.photo import load_photo
 
 _VERSION = 1
 _PHOTOS_PER_PART = 64  # The most work that a crash can lose.
@@ -85,27 +85,29 @@ def extract_features(
 def _found_in(folder: Path) -> list[_Job]:
     """COCO_train2014_000000132417.jpg is image 132417, and desk.png is image "desk"."""
     jobs: dict[Id, _Job] = {}
-    for file in sorted(folder.rglob("*")):
-        hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
-        if file.suffix.lower() in SUFFIXES and not hidden and not file.is_dir():
-            image = image_id(file.stem)
-            if image in jobs:
-                raise InputError(
-                    f"{jobs[image].file} and {file} would both be image {image}. Rename one, or "
-                    "give the ids with --coco."
-                )
-            jobs[image] = _Job(image, file)
+    for file in photos_in(folder):
+        image = image_id(file.stem)
+        if image in jobs:
+            raise InputError(
+                f"{jobs[image].file} and {file} would both be image {image}. Rename one, or "
+                "give the ids with --coco."
+            )
+        jobs[image] = _Job(image, file)
     return list(jobs.values())
 
 
 def _listed_in(coco: Path, folder: Path) -> list[_Job]:
-    jobs = []
-    for scene in read_coco(coco):
-        if not scene.file_name:
-            raise InputError(f"{coco}: image {scene.id} has no file_name.")
-        file = folder / scene.file_name.replace("\\", "/")
-        jobs.append(_Job(scene.id, file, (scene.width, scene.height)))
-    return jobs
+    """A photo that is not found gets the path where it should be, and is reported in its turn."""
+    scenes = read_coco(coco)
+    found = find_photos(scenes, folder)
+    return [
+        _Job(
+            scene.id,
+            found.get(scene.id, folder / (scene.file_name or f"{scene.id}.jpg")),
+            (scene.width, scene.height),
+        )
+        for scene in scenes
+    ]
 
 
 def _begin(work: Path, settings: dict[str, object]) -> None:
