@@ -15,7 +15,8 @@ WIDE = 256
 def best_device() -> torch.device:
     if not torch.cuda.is_available():
         return torch.device("cpu")
-    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+    # As Accelerate chooses: a scheduler may show each process only its own card.
+    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)) % torch.cuda.device_count())
 
 
 def native_bfloat16(device: torch.device) -> bool:
@@ -33,6 +34,15 @@ def prefers_bfloat16(device: torch.device, width: int) -> bool:
 
 def precision(device: torch.device, bfloat16: bool) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=bfloat16)
+
+
+def run_lstm(lstm: torch.nn.LSTM, inputs: torch.Tensor) -> torch.Tensor:
+    """The LSTM's outputs. On a GPU they are worked out in float32.
+
+    Under any autocast PyTorch runs cuDNN's LSTM in float16, where small gradients vanish.
+    """
+    with torch.autocast("cuda", enabled=False):
+        return lstm(inputs)[0]
 
 
 def processes() -> "PartialState":

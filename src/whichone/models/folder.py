@@ -1,26 +1,28 @@
 """A trained model on disk: safetensors weights beside a JSON description."""
 
+import os
 import shutil
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 
 from whichone.data.vocabulary import Vocabulary
 from whichone.errors import InputError
 from whichone.files import atomic
-from whichone.models.config import GuesserConfig, ModelConfig, OracleConfig, TrackingGuesserConfig
-from whichone.models.guessers import Guesser, TrackingGuesser
-from whichone.models.oracle import Oracle
-from whichone.models.questioner import QuestionGenerator
+from whichone.models.build import Model as Model
+from whichone.models.build import build as build
+from whichone.models.config import ModelConfig
+from whichone.models.equations import Probe, current_probe, released_probe, same_equations
 
-FORMAT = 1
+FORMAT = 2
 DESCRIPTION, WEIGHTS = "model.json", "model.safetensors"
+ANY_EQUATIONS = "WHICHONE_ANY_EQUATIONS"
+"""Set to 1 in the environment, it lets weights load into equations that have been edited."""
 
-Model = Oracle | Guesser | TrackingGuesser | QuestionGenerator
 Wanted = TypeVar("Wanted", bound=Model)
 
 
@@ -32,28 +34,20 @@ class Description(msgspec.Struct, frozen=True):
     """The detector whose features the model reads, if it is known."""
     words: list[str]
     labels: list[str]
+    probe: Probe | None = None
+    """Of the equations that it was trained with. Format 1 has none."""
 
     @classmethod
     def of(cls, model: Model, trained_on: dict[str, Any], detector: str | None) -> "Description":
         words, labels = model.vocabulary.ordinary_words, model.vocabulary.labels[1:]
-        return cls(FORMAT, model.config, trained_on, detector, list(words), list(labels))
-
-
-def build(config: ModelConfig, vocabulary: Vocabulary) -> Model:
-    match config:
-        case OracleConfig():
-            return Oracle(config, vocabulary)
-        case GuesserConfig():
-            return Guesser(config, vocabulary)
-        case TrackingGuesserConfig():
-            return TrackingGuesser(config, vocabulary)
-    return QuestionGenerator(config, vocabulary)
+        probe = current_probe(model.config)
+        return cls(FORMAT, model.config, trained_on, detector, list(words), list(labels), probe)
 
 
 def save_model(folder: Path, description: Description, weights: dict[str, Tensor]) -> None:
     """The description goes last, because it is what marks a folder as a model."""
     with atomic(folder / WEIGHTS, overwrite=True) as draft:
-        save_file(weights, draft)
+        draft.write_bytes(save(weights))  # `save_file` would let only the owner read it.
     with atomic(folder / DESCRIPTION, overwrite=True) as draft:
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(description)) + b"\n")
 
@@ -72,14 +66,28 @@ def describe_model(folder: Path) -> Description:
         raise InputError(f"{folder} holds no trained model: it has no {DESCRIPTION}.")
     try:
         fields = msgspec.json.decode(path.read_text("utf-8-sig"), type=dict)
-        if fields.get("format") != FORMAT:
+        if fields.get("format") not in (1, FORMAT):
             raise InputError(
                 f"{path} has format {fields.get('format')}, and this version of whichone reads "
-                f"format {FORMAT}. Upgrade whichone."
+                f"formats up to {FORMAT}. Upgrade whichone."
             )
         return msgspec.convert(fields, Description)
-    except (msgspec.MsgspecError, UnicodeDecodeError) as error:
+    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
+
+
+def check_equations(folder: Path) -> None:
+    """Refuse a model that was trained with other equations than the code now has."""
+    description = describe_model(folder)
+    trained = description.probe or released_probe(description.config)
+    if os.environ.get(ANY_EQUATIONS) == "1":
+        return
+    if not same_equations(trained, current_probe(description.config)):
+        raise InputError(
+            f"{folder} was trained with other equations than this code has: the two give "
+            "different outputs on a fixed game. Use the code that trained it, or train it again. "
+            f"To load its weights all the same, set {ANY_EQUATIONS}=1."
+        )
 
 
 def load_model(folder: Path, *kinds: type[Wanted]) -> Wanted:
@@ -89,6 +97,7 @@ def load_model(folder: Path, *kinds: type[Wanted]) -> Wanted:
     if not isinstance(model, kinds):
         wanted = " or ".join(kind.__name__ for kind in kinds)
         raise InputError(f"{folder} holds a model of kind {type(model).__name__}, not {wanted}.")
+    check_equations(folder)
     try:
         model.load_state_dict(load_file(folder / WEIGHTS))
     except (SafetensorError, RuntimeError) as error:

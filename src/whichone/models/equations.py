@@ -1,0 +1,73 @@
+"""Tells whether a model's equations are still those that it was trained with.
+
+The probe is taken of a twin with fixed weights, and not of the trained model. So it is known
+before training, and every part shows in it, however little that part has learned. The twin's
+sizes and weights are part of the model format.
+"""
+
+import threading
+import zlib
+from functools import cache
+from importlib.resources import files
+
+import msgspec
+import numpy as np
+import torch
+from msgspec.structs import replace
+
+from whichone.data.vocabulary import Vocabulary
+from whichone.models.build import Model, build
+from whichone.models.config import ModelConfig
+from whichone.models.probe import probe
+
+Probe = tuple[float, ...]
+
+_SIZE = 96  # Of every layer: that of the small preset, which any variant of a model has to fit.
+_WORDS, _LABELS = ["a", "cup", "dog", "is", "it", "left", "the", "top"], ["cat", "cup", "dog"]
+_SCALES = (0.9, 0.9, 0.4, 17.0)
+"""Of a weight, by its number of dimensions: enough to bend each tanh and softmax, and not to
+saturate it. OsDA's, with three, is large because eqs. 3 and 4 shrink its input so much."""
+_TOLERANCE = 5e-5  # Other CPU instructions move a probe by a tenth of this at most.
+_ONE_AT_A_TIME = threading.Lock()  # Or two probes could restore each other's oneDNN flag.
+
+
+def _twin_config(config: ModelConfig) -> ModelConfig:
+    sizes = ("width", "hidden", "words", "labels", "features")
+    return replace(config, **{name: _SIZE for name in sizes if getattr(config, name, 0)})
+
+
+def _twin(config: ModelConfig) -> Model:
+    with torch.random.fork_rng(devices=[]):
+        model = build(_twin_config(config), Vocabulary(_WORDS, _LABELS))
+    for name, weight in model.state_dict().items():
+        if weight.is_floating_point():
+            # NumPy promises that the numbers of `RandomState` never change.
+            noise = np.random.RandomState(zlib.crc32(name.encode())).uniform(-1, 1, weight.shape)
+            weight.copy_(torch.as_tensor(_SCALES[min(weight.ndim, 3)] * noise))
+    return model
+
+
+def current_probe(config: ModelConfig) -> Probe:
+    """The probe of such a model, as the code now stands."""
+    # Without oneDNN, float32 is exact whatever `set_float32_matmul_precision` was told.
+    exact = torch.backends.mkldnn.flags(enabled=False, allow_tf32=None, fp32_precision=None)
+    with _ONE_AT_A_TIME, exact, torch.device("cpu"):
+        return tuple(round(number, 6) for number in probe(_twin(config)))
+
+
+def released_probe(config: ModelConfig) -> Probe | None:
+    """For files of format 1, which hold none: that of whichone 0.1, if it named such a model."""
+    return _released_probes().get(_twin_config(config))
+
+
+@cache
+def _released_probes() -> dict[ModelConfig, Probe]:
+    text = (files("whichone.models") / "released.json").read_bytes()
+    return dict(msgspec.json.decode(text, type=list[tuple[ModelConfig, Probe]]))
+
+
+def same_equations(first: Probe | None, second: Probe | None) -> bool:
+    """A probe that is not known agrees with any other."""
+    if first is None or second is None:
+        return True
+    return len(first) == len(second) and np.allclose(first, second, _TOLERANCE, _TOLERANCE)
