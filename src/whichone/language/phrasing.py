@@ -12,7 +12,14 @@ from random import Random
 from msgspec.structs import replace
 
 from whichone.game import Box, Game, Object, Scene
-from whichone.language.labels import COCO_SUPERCATEGORY, group_of, plural, spoken, with_article
+from whichone.language.labels import (
+    COCO_SUPERCATEGORY,
+    group_of,
+    plain,
+    plural,
+    spoken,
+    with_article,
+)
 from whichone.language.meaning import (
     ORDERS,
     PLACES,
@@ -174,7 +181,7 @@ def phrase(meaning: Meaning, random: Random | None = None) -> str:
 
 
 def _words(text: str) -> tuple[str, ...]:
-    return tuple(spoken(text).split())
+    return tuple(plain(text).split())
 
 
 class Reader:
