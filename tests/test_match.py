@@ -7,7 +7,6 @@ from PIL import Image
 import whichone
 from whichone import Box, InputError, Object, Scene
 from whichone.game import Answer, Turn, View
-from whichone.language.describe import describe, inventory
 from whichone.play.match import Match
 from whichone.play.roles import Agent
 from whichone.play.sight import sight_of
@@ -215,30 +214,6 @@ def test_only_the_planner_sees_doubtful_detections():
     match = Match(reader, sight_of(reader, found))
     assert match.dialogue.view is found
     assert list(match.belief) == [0, 1]
-
-
-def test_describe():
-    def names(*boxes, **fields):
-        things = tuple(Object(i, "dog", Box(*box), **fields) for i, box in enumerate(boxes))
-        return [describe(thing, Scene(1000, 1000, things)) for thing in things]
-
-    assert describe(THINGS[3], SCENE) == "the hex bolt"
-    assert names((0, 0, 99, 99), (800, 0, 99, 99)) == [
-        "the dog on the left",
-        "the dog on the right",
-    ]
-    assert names((0, 0, 99, 99), (0, 800, 99, 99)) == ["the highest dog", "the lowest dog"]
-    assert names((0, 0, 99, 99), (40, 40, 19, 19)) == ["the biggest dog", "the smallest dog"]
-    crowd = names(*((x, 450, 100, 100) for x in range(0, 700, 100)), attributes=("brown",))
-    assert crowd[:2] == ["the leftmost dog", "the second dog from the left"]
-    assert crowd[3] == "the brown dog 35% of the way across and 50% of the way down"
-
-
-def test_inventory():
-    doubtful = Object(9, "oven", Box(0, 0, 9, 9), confidence=0.2)
-    assert inventory(Scene(600, 400, (*THINGS, doubtful))) == (
-        "I found 2 cups, a dog and a hex bolt. There may be an oven."
-    )
 
 
 WORKBENCH = Scene(

@@ -164,6 +164,10 @@ def group_of(thing: Object) -> str | None:
     return None if group in ("", "none", label) else _GROUP_NOUNS.get(group, group)
 
 
+def is_person(label: str) -> bool:
+    return _usual_group(spoken(label)) == "person"
+
+
 @lru_cache(maxsize=8192)
 def _usual_group(label: str) -> str:
     if label.startswith(("toy ", "stuffed ")):
