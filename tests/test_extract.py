@@ -103,3 +103,19 @@ def test_mistakes_are_reported_before_any_work(eye, photos, tmp_path):
     with pytest.raises(InputError, match="would both be image 7"):
         extract_features(photos, tmp_path / "store")
     assert not eye.seen
+
+
+def test_lvis_names_its_photos_by_their_address(eye, photos, tmp_path):
+    address = "http://images.cocodataset.org/val2017/000000000042.jpg"
+    images = [{"id": 9, "width": 40, "height": 20, "coco_url": address}]
+    coco = tmp_path / "lvis.json"
+    coco.write_text(json.dumps({"images": images, "annotations": [], "categories": []}))
+    assert extract_features(photos, tmp_path / "store", coco=coco) == []
+    assert shades(tmp_path / "store") == {9: 3}
+
+
+def test_a_yolo_set_chooses_the_photos(eye, photos, tmp_path):
+    (photos / "data.yaml").write_text("names: [cup]\ntrain: val2014")
+    (photos / "val2014/COCO_val2014_000000000042.txt").write_text("0 .5 .5 .5 .5")
+    assert extract_features(photos, tmp_path / "store", coco=photos / "data.yaml") == []
+    assert shades(tmp_path / "store") == {42: 3}

@@ -1,18 +1,26 @@
 import struct
+import subprocess
+import sys
 import zlib
 from io import BytesIO
 
 import numpy as np
+import pillow_heif
 import pytest
+import tifffile
 from PIL import ExifTags, Image
 
 from whichone import InputError
+from whichone.data.images import upright_size
 from whichone.vision.photo import load_photo, sample_photo
 
 
 def saved(image, format, **options):
     file = BytesIO()
-    image.save(file, format, **options)
+    if format == "HEIF":
+        pillow_heif.from_pillow(image).save(file, **options)
+    else:
+        image.save(file, format, **options)
     return file.getvalue()
 
 
@@ -24,14 +32,15 @@ def png_header(width, height):
     return b"\x89PNG\r\n\x1a\n" + chunk(header) + chunk(b"IDAT")
 
 
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "HEIF", "WEBP", "TIFF"])
-def test_exif_rotation_is_applied_once(format):
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF"])
+def test_exif_rotation_is_applied_once(format, tmp_path):
     stored = Image.new("RGB", (128, 64), "blue")
     stored.paste("red", (0, 0, 64, 64))
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6  # Shown turned clockwise, so the left goes to the top.
-    photo = load_photo(load_photo(saved(stored, format, exif=exif.tobytes())))
-    assert photo.size == (64, 128)
+    (tmp_path / "photo").write_bytes(saved(stored, format, exif=exif.tobytes()))
+    photo = load_photo(load_photo(tmp_path / "photo"))
+    assert photo.size == upright_size(tmp_path / "photo") == (64, 128)
     assert photo.getpixel((32, 20)) == pytest.approx((255, 0, 0), abs=12)
     assert photo.getpixel((32, 100)) == pytest.approx((0, 0, 255), abs=12)
 
@@ -86,3 +95,38 @@ def test_a_phone_camera_s_200_megapixels_are_within_the_limit():
 def test_an_array_that_is_no_picture_is_refused(array):
     with pytest.raises(InputError):
         load_photo(array)
+
+
+def test_pillows_settings_are_left_as_they_were():
+    code = """
+from PIL import Image
+Image.MAX_IMAGE_PIXELS = 1000
+from whichone.vision.photo import sample_photo
+assert sample_photo().size == (600, 400)
+assert Image.MAX_IMAGE_PIXELS == 1000 and "HEIF" not in Image.OPEN
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_exif_data_that_pillow_cannot_write_back_does_not_stop_the_turn():
+    def entry(tag, kind, value):
+        return struct.pack("<HHII", tag, kind, 1, value)
+
+    main = struct.pack("<H", 2) + entry(274, 3, 6) + entry(34853, 4, 38) + bytes(4)
+    altitude = struct.pack("<H", 1) + entry(6, 10, 56) + bytes(4) + struct.pack("<ii", -1, 0)
+    exif = b"Exif\0\0II*\0" + struct.pack("<I", 8) + main + altitude
+    assert load_photo(saved(Image.new("RGB", (24, 32)), "JPEG", exif=exif)).size == (32, 24)
+
+
+@pytest.mark.parametrize("trailer", [b"", b"\xff\xda\0\x01SEFT", b"SEFH\xff\x90 data"])
+def test_a_jpeg_needs_every_pixel_but_no_end_marker(trailer):
+    whole = saved(sample_photo(), "JPEG")
+    assert load_photo(whole[:-2] + trailer).tobytes() == load_photo(whole).tobytes()
+    with pytest.raises(InputError, match="truncated"):
+        load_photo(whole[:-200] + trailer)
+
+
+def test_a_tiff_of_a_kind_that_is_not_read_is_still_called_a_tiff(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.ones((8, 8, 3), np.float32), photometric="rgb")
+    with pytest.raises(InputError, match=r"a\.tif is a TIFF .* 8 or 16 bits"):
+        load_photo(tmp_path / "a.tif")

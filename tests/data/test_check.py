@@ -1,5 +1,8 @@
+import gzip
 import json
+import tracemalloc
 
+import numpy as np
 import pytest
 
 from whichone.data.regions import write_store
@@ -38,7 +41,7 @@ def test_a_store_is_described(run, tmp_path):
 
 
 def test_every_problem_of_every_file_is_listed(run, tmp_path):
-    games = [GAME, GAME | {"status": "won"}, GAME, {"id": 2}]
+    games = [GAME, GAME | {"status": "won"}, GAME | {"status": "success"}, {"id": 2}]
     (tmp_path / "games.jsonl").write_text("\n".join(map(json.dumps, games)))
     (tmp_path / "rows.tsv").write_text(ROW + ROW + ROW[:-4])
     result = run("check", *(tmp_path / name for name in ("gone", "games.jsonl", "rows.tsv")))
@@ -74,3 +77,43 @@ def test_control_characters_from_a_file_are_shown_as_text(run, tmp_path):
         json.dumps([{"id": "\x1b[2J", "label": "nut", "box": [1] * 4}])
     )
     assert "\\x1b[2J: nut" in run("check", tmp_path / "a.json").out
+
+
+def test_a_game_downloaded_twice_is_no_problem(run, tmp_path):
+    (tmp_path / "games.jsonl").write_text(2 * (json.dumps(GAME) + "\n"))
+    result = run("check", tmp_path / "games.jsonl")
+    assert not result.failed
+    assert "exact copies of an earlier game: 1" in result.out
+
+
+def test_a_format_that_is_not_read_is_answered_with_those_that_are(run, tmp_path):
+    np.savez(tmp_path / "boxes.npz", boxes=np.ones((3, 4)))
+    (tmp_path / "voc.xml").write_text("<annotation></annotation>")
+    for name in ("boxes.npz", "voc.xml"):
+        for command in (["check"], ["features", "import", "--out", tmp_path / "store"]):
+            result = run(*command, tmp_path / name)
+            assert result.failed
+            assert "not supported. The supported formats are" in result.out + result.err
+
+
+def test_a_gzip_that_would_fill_the_memory_is_refused_early(run, tmp_path):
+    path = tmp_path / "instances.json.gz"
+    path.write_bytes(gzip.compress(b'{"images": [') + gzip.compress(b"0," * (1 << 22)) * 600)
+    tracemalloc.start()
+    try:
+        result = run("check", path)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert "more than 100 times its size" in result.out
+    assert peak < 200 << 20
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"), [(b"\n", "is blank lines"), (b" \r\n", "is blank lines"), (b"{}\n", "more")]
+)
+def test_a_gzip_of_endless_empty_lines_is_given_up(run, tmp_path, line, cause):
+    (tmp_path / "games.jsonl.gz").write_bytes(gzip.compress(line * (1 << 20)) * 1000)
+    result = run("check", tmp_path / "games.jsonl.gz")
+    assert result.failed
+    assert cause in result.out

@@ -83,7 +83,12 @@ def test_another_domain_survives_a_trip_through_a_game_file(coco, tmp_path):
         ([annotation(7), annotation(7)], {}, "image 2: two objects have the id 7"),
         ([annotation(7, bbox=[9, 9, -5, 20])], {}, "image 2: object 7 has the box"),
         ([annotation(7, bbox=[9, 9, "nan", 20])], {}, "image 2: object 7 has the box"),
-        ([annotation(7, bbox=[1, 2])], {}, r"annotations\[0\]\.bbox"),
+        ([annotation(7, bbox=[1, 2])], {}, r"annotations\[0\]: its `bbox` has 2"),
+        ([annotation(7, bbox=[200, 9, 30, 30])], {}, "image 2: object 7 lies outside"),
+        ([annotation(7, bbox=[90, 9, 60, 30])], {}, "image 2: object 7 reaches far outside"),
+        ([annotation(7, bbox=[30, 9, 80, 30])], {}, "look like corners"),
+        ([annotation(7, bbox=[0.1, 0.1, 0.3, 0.3])], {}, "image 2: .*fractions"),
+        ([annotation(7)], {"images": [{"id": 2, "width": None, "height": None}]}, "but no size"),
         ([annotation(7)], {"images": [{"id": 2, "width": 0, "height": 0}]}, "size is 0 x 0"),
         ([], {"categories": [{"id": 1, "name": n} for n in "ab"]}, "2 categories have the id 1"),
         ([], {"categories": [{"id": 1, "name": " "}]}, r"label is missing.*categories\[0\]"),
@@ -104,3 +109,22 @@ def test_the_real_test_scenes_read(real_data):
     scenes = read_coco(real_data / "scenes/test.json.gz")
     assert len(scenes) == 9899
     assert len({thing.label for scene in scenes for thing in scene.objects}) == 80
+
+
+def test_cvats_bookkeeping_is_no_attribute_and_its_rotation_turns_the_box(coco):
+    cvat = {"rotation": 90.0, "track_id": 0, "keyframe": True, "colour": "red", "bent": "Yes"}
+    cvat |= {"damaged": "false", "rusty": "no", "size": "__undefined__"}
+    [pen] = read_coco(coco(annotation(7, bbox=[30, 22, 40, 6], attributes=cvat)))[1].objects
+    assert (pen.box, pen.attributes) == ((47, 5, 6, 40), ("red", "bent"))
+
+
+def test_an_image_without_size_or_annotations_is_skipped(coco):
+    images = [{"id": 1, "width": None, "height": None}, {"id": 2, "width": 100, "height": 50}]
+    assert [scene.id for scene in read_coco(coco(annotation(7), images=images))] == [2]
+
+
+def test_a_check_goes_on_past_an_empty_box(coco):
+    problems = []
+    scenes = read_coco(coco(annotation(7, bbox=[]), annotation(8)), problems)
+    assert [thing.id for thing in scenes[1].objects] == [8]
+    assert len(problems) == 1 and "annotations[0]" in problems[0]

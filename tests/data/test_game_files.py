@@ -185,6 +185,13 @@ def test_a_missing_split_is_named(tmp_path):
         find_splits(tmp_path)
 
 
+def test_compguesswhats_files_make_a_data_folder(tmp_path):
+    names = [f"compguesswhat.{split}.jsonl.gz" for split in ("train", "valid", "test")]
+    for name in names:
+        (tmp_path / name).touch()
+    assert [path.name for path in find_splits(tmp_path).values()] == names
+
+
 @pytest.mark.parametrize(("schema", "record"), [("list", LISTED), ("keyed", KEYED)])
 def test_the_writer_gives_the_official_format(tmp_path, schema, record):
     write_games([GAME], tmp_path / "out.jsonl", schema=schema)

@@ -73,7 +73,21 @@ def test_without_a_photo_the_size_is_the_files_or_else_the_boxes(read, capsys):
         (HEADER + "1,nut,1,5,1,9,9", "line 2 has 7 cells"),
         (HEADER + "1,nut,left,1,9,9", "`x` is 'left', not a number"),
         (HEADER + '1,nut,"1,234",1,9,9', "decimals or thousands"),
-        (HEADER + "1,nut,nan,1,9,9", "finite"),
+        (HEADER + "1,nut,inf,1,9,9", "finite"),
+        (HEADER + "1,nut,NA,1,9,9", "line 2: no whole box"),
+        (HEADER + "1,NA,1,1,9,9", "line 2: the label is missing"),
+        (HEADER + "1,41,1,1,9,9\n2,0,2,2,9,9", "class numbers"),
+        (HEADER + '1,"nut,1,1,9,9\n2,nut,2,2,9,9\n', "line 2 opens a quotation mark"),
+        ('label,x,y,w,h,note\nnut,1,1,9,9,"5\nnut,2,2,9,9,6"', "line 2 opens a quotation mark"),
+        ("label;x;y;w;h\nnut;1;1;9,5;9\nnut;1.200;1;9;9", "line 3: beside 9,5, the point in"),
+        ("label,x,y,w,h,Image Name\nnut,1,1,9,9,a\nnut,1,1,9,9,b", "several pictures"),
+        ('[{"label": "nut", "bbox": [120, 40, 150, 55]}]', "overruns.*look like corners"),
+        (HEADER + "1,nut,150,1,120,9", "reaches far outside"),
+        ("class,class_id,confidence,x,y,width,height\nnut,0,1,9,9,9,9", "may be Roboflow's"),
+        ("label,x,y,width,height,original_width\nnut,150,1,9,9,200", "in percent"),
+        ("label,x,y,w,h,relations\nnut,1,1,9,9,on=tray", "'tray', which is not the id"),
+        ("label,x,y,w,h,relations\nnut,1,1,9,9,on the tray", "line 2: `relations` must name ids"),
+        (json.dumps([ENTRIES[0] | {"attributes": {"lid": {"open": 1}}}]), "'lid' holds a dict"),
         (HEADER + "1,nut,1,1,0,9", "0 wide"),
         (HEADER + "1,nut,300,1,9,9", "outside the 200 x 100 picture"),
         (HEADER + "1,nut,.1,.1,.5,.5", "fractions"),
@@ -85,3 +99,69 @@ def test_without_a_photo_the_size_is_the_files_or_else_the_boxes(read, capsys):
 def test_faults_are_refused_by_cause(read, text, cause):
     with pytest.raises(InputError, match=rf"parts\.txt: .*{cause}"):
         read(text)
+
+
+CUP = {"class": "cup", "confidence": 0.9, "x": 50, "y": 40, "width": 20, "height": 10}
+STUDIO = {"original_width": 200, "original_height": 100, "rectanglelabels": ["cup"]}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",xmin,ymin,xmax,ymax,confidence,class,name\n0,40,35,60,45,0.9,41,cup",
+        "xcenter,ycenter,width,height,class,name\n50,40,20,10,41.0,cup",
+        [CUP | {"class_id": 1, "detection_id": "a"}],
+        {"image": {"width": 200, "height": 100}, "predictions": [CUP]},
+        [STUDIO | {"x": 20, "y": 35, "width": 10, "height": 10, "rotation": 0}],
+        [STUDIO | {"x": 30, "y": 35, "width": 5, "height": 20, "rotation": 90}],
+    ],
+    ids=["yolov5", "yolov5 centres", "roboflow", "roboflow reply", "label studio", "turned"],
+)
+def test_other_tools_output_gives_the_same_cup(read, content):
+    [cup] = read(content if isinstance(content, str) else json.dumps(content)).objects
+    assert (cup.label, cup.box) == ("cup", (40, 35, 20, 10))
+
+
+@pytest.mark.parametrize(
+    ("cell", "attributes"),
+    [
+        ("['red', 'rusty']", ("red", "rusty")),
+        ("['red' 'rusty']", ("red", "rusty")),
+        ('c("red", "rusty")', ("red", "rusty")),
+        ("[]", ()),
+        ("NA", ()),
+        ("red, nan", ("red",)),
+        ("{'size': 'M', 'open': False, 'lid': None}", {"size": "M", "open": False}),
+        ("size=M; open=no; rusty", {"size": "M", "open": False, "rusty": True}),
+    ],
+)
+def test_a_cell_of_attributes_reads_as_its_writer_meant(read, cell, attributes):
+    quoted = cell.replace('"', '""')
+    scene = read(f'label,x,y,w,h,attributes,colour,score\nnut,1,1,9,9,"{quoted}",NA,NA')
+    assert scene.objects[0].attributes == attributes
+
+
+MUG = {
+    "attributes": {"size": "M", "sealed": False, "colour": "red"},
+    "relations": {"on": 7, "held by": (7, "b-1")},
+    "aliases": ("cup", "beaker"),
+    "salience": 2,
+}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps([{"id": "m", "label": "mug", "box": [1, 1, 9, 9], **MUG}, *ENTRIES]),
+        "id,label,x,y,w,h,attributes,colour,relations,aliases,salience\n"
+        "m,mug,1,1,9,9,size=M;sealed=false,red,on=7;held by=7;held by=b-1,cup;beaker,2\n"
+        "7,nut,1,1,9,9\nb-1,bolt,1,1,9,9",
+        "id,label,x,y,w,h,attributes.size,attributes.sealed,attributes.colour,relations.on,"
+        "relations.held by,aliases,salience\n"
+        "m,mug,1,1,9,9,M,FALSE,red,7.0,\"[7, 'b-1']\",cup|beaker,2\n"
+        "7,nut,1,1,9,9,NA,NA,NA,NA,NA,NA,NA\nb-1,bolt,1,1,9,9",
+    ],
+    ids=["json", "cells", "columns"],
+)
+def test_a_list_can_give_all_that_a_caller_knows(read, text):
+    assert read(text).objects[0] == Object("m", "mug", Box(1, 1, 9, 9), **MUG)

@@ -33,7 +33,9 @@ def download(
 def check(
     files: Annotated[
         list[Path],
-        typer.Argument(help="Games, data folders, COCO files, features, object lists or stores."),
+        typer.Argument(
+            help="Games, data folders, COCO or YOLO sets, features, object lists, stores."
+        ),
     ],
     every: Annotated[
         bool, typer.Option("--all", help=f"List every problem, not {_PROBLEMS_SHOWN} a file.")

@@ -20,7 +20,9 @@ def extract(
     ] = DEFAULT_DETECTOR,
     coco: Annotated[
         Path | None,
-        typer.Option(help="A COCO file that lists the photos and their ids. Else file names do."),
+        typer.Option(
+            help="A COCO file or YOLO data.yaml with the photos' ids. Else names give them."
+        ),
     ] = None,
     regions: Annotated[int, typer.Option(min=1, max=100, help="The most for a photo.")] = REGIONS,
     batch_size: Annotated[int, typer.Option(min=1, help="Photos in memory at once.")] = 8,

@@ -8,13 +8,16 @@ from pathlib import Path
 import h5py
 from msgspec import Raw, Struct, json
 
-from whichone.data.coco import MAX_CANDIDATES, MIN_CANDIDATES, is_playable, read_coco
+from whichone.data.coco import MAX_CANDIDATES, MIN_CANDIDATES, is_playable
+from whichone.data.datasets import read_scenes
 from whichone.data.features import read_features
 from whichone.data.games import find_splits, iter_games
 from whichone.data.objects import read_objects
 from whichone.data.reading import BAD_CONTENT, a_few, read_start, read_text
 from whichone.data.regions import INDEX, RegionStore
+from whichone.data.yolo import is_yolo
 from whichone.errors import InputError
+from whichone.language.attributes import attributes_of, relations_of
 from whichone.language.labels import spoken
 
 _GAME_KEYS = {"qas", "dialogue_id", "object_id", "target_id"}
@@ -41,14 +44,16 @@ def check(path: Path) -> Report:
 
 def _examiner(path: Path) -> Callable[[Path, list[str]], list[str]]:
     if path.is_dir():
-        return _store if (path / INDEX).exists() else _data_folder
+        if (path / INDEX).exists():
+            return _store
+        return _data_set if is_yolo(path) else _data_folder
+    if is_yolo(path):
+        return _data_set
     if h5py.is_hdf5(path):
         return _features
     if ".jsonl" in path.name.lower():
         return _games
     line = read_start(path).lstrip().partition(b"\n")[0]
-    if line.count(b"\0") > 1:
-        raise InputError(f"{path} is neither UTF-8 text nor HDF5, the two kinds that hold data.")
     if not line.startswith((b"{", b"[")):
         # Even one box in base64 is longer than any word of a header.
         return _features if b"\t" in line and max(map(len, line.split())) > 20 else _objects
@@ -56,11 +61,11 @@ def _examiner(path: Path) -> Callable[[Path, list[str]], list[str]]:
         return _games
     text = read_text(path)
     if keys := _keys(text):
-        return _coco if _COCO_KEYS & keys else _games if _GAME_KEYS & keys else _objects
+        return _data_set if _COCO_KEYS & keys else _games if _GAME_KEYS & keys else _objects
     # Broken JSON, or a list: the likeliest reader gives the most useful message.
     if '"qas"' in text:
         return _games
-    return _coco if '"images"' in text or '"annotations"' in text else _objects
+    return _data_set if '"images"' in text or '"annotations"' in text else _objects
 
 
 def _keys(text: str | bytes) -> set[str]:
@@ -86,7 +91,11 @@ def _games(path: Path, problems: list[str]) -> list[str]:
         holds.append(f"games without objects: {bare:,} (they can be analysed, not trained on)")
     if silent := sum(not game.turns for game in games):
         holds.append(f"games without turns: {silent:,}")
-    if twice := [name for name, count in Counter(game.id for game in games).items() if count > 1]:
+    first = {game.id: game for game in reversed(games)}
+    later = [game for game in games if game is not first[game.id]]
+    if copies := [game.id for game in later if game == first[game.id]]:
+        holds.append(f"exact copies of an earlier game: {len(copies):,} (ids {a_few(copies)})")
+    if twice := dict.fromkeys(game.id for game in later if game != first[game.id]):
         problems.append(f"{path}: {len(twice):,} game ids are used twice or more: {a_few(twice)}.")
     return holds
 
@@ -96,15 +105,16 @@ def _data_folder(path: Path, problems: list[str]) -> list[str]:
     return [f"{split}: {line}" for split, file in splits for line in _games(file, problems)]
 
 
-def _coco(path: Path, problems: list[str]) -> list[str]:
-    scenes = read_coco(path, problems)
-    labels = Counter(thing.label for scene in scenes for thing in scene.objects)
+def _data_set(path: Path, problems: list[str]) -> list[str]:
+    scenes = read_scenes(path, problems)
+    labels = Counter(spoken(thing.label) for scene in scenes for thing in scene.objects)
     fit = sum(map(is_playable, scenes))
     wanted = f"{MIN_CANDIDATES} to {MAX_CANDIDATES} candidates"
+    kind = "a YOLO data set" if is_yolo(path) else "COCO instances"
     if not fit:
         problems.append(f"{path}: no image has {wanted}, so it makes no games.")
     return [
-        f"COCO instances: {len(scenes):,} images, {fit:,} of them with {wanted}",
+        f"{kind}: {len(scenes):,} images, {fit:,} of them with {wanted}",
         f"{labels.total():,} candidates in {len(labels):,} categories: {_tally(labels)}",
     ]
 
@@ -144,7 +154,10 @@ def _objects(path: Path, problems: list[str]) -> list[str]:
     holds = [f"a list of {len(scene.objects)} objects in {scene.width:g} x {scene.height:g} pixels"]
     for thing in scene.objects:
         box = ", ".join(f"{side} {value:g}" for side, value in thing.box._asdict().items())
-        holds.append(f"{thing.id}: {', '.join([thing.label, *thing.attributes])} ({box})")
+        words = [spoken(thing.label), *(f"also called {alias}" for alias in thing.aliases)]
+        words += ["not " * (not known.true) + known.said for known in attributes_of(thing)]
+        words += [f"{relation} {other.id}" for relation, other in relations_of(thing, scene)]
+        holds.append(f"{thing.id}: {', '.join(words)} ({box})")
     return holds
 
 

@@ -2,20 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import filterfalse
 from pathlib import Path
+from typing import Any
 
 from msgspec import Raw, Struct, json
+from msgspec.structs import replace
 
-from whichone.data.reading import (
-    BAD_CONTENT,
-    Attributes,
-    attribute_words,
-    clean_label,
-    explained,
-    read_text,
-    refuse,
-)
-from whichone.data.scenes import check_scene
+from whichone.data import cells
+from whichone.data.boxes import turned
+from whichone.data.reading import BAD_CONTENT, clean_label, explained, read_text, refuse
+from whichone.data.scenes import check_in_view, check_not_corners, check_pixels, check_scene
 from whichone.errors import InputError
 from whichone.game import Box, Id, Object, Scene
 from whichone.language.labels import COCO_SUPERCATEGORY
@@ -32,9 +29,11 @@ _ABSENT = Raw()
 
 class _Image(Struct, gc=False):
     id: Id
-    width: float
-    height: float
+    width: float | None
+    height: float | None
     file_name: str | None = None
+    coco_url: str | None = None
+    """All that LVIS gives."""
 
 
 class _Category(Struct, gc=False):
@@ -52,12 +51,12 @@ class _Category(Struct, gc=False):
 class _Annotation(Struct, gc=False):
     image_id: Id
     category_id: Id
-    bbox: Box
+    bbox: tuple[float, ...] | None = None
     id: Id | None = None
     area: float | None = None
     iscrowd: int | bool | None = None
     segmentation: Raw = _ABSENT
-    attributes: Attributes = None
+    attributes: str | list[str] | dict[str, Any] | None = None
 
 
 class _Instances(Struct, gc=False):
@@ -83,38 +82,55 @@ def read_coco(path: str | Path, problems: list[str] | None = None) -> list[Scene
             if count > 1:
                 refuse(f"{path}: {count} {name} have the id {twice}.", problems)
 
-    candidates = _candidates(instances, path, problems)
-    scenes = []
+    objects = _objects_by_image(instances, path, problems)
+    annotated = {}
     for image in sorted(instances.images, key=lambda image: (isinstance(image.id, str), image.id)):
-        objects = tuple(candidates[str(image.id)])
+        things = tuple(objects[str(image.id)])
+        if image.width is None or image.height is None:  # Label Studio's, if nobody opened it.
+            if things:
+                refuse(f"{path}, image {image.id}: it has annotations but no size.", problems)
+            continue
+        name = image.file_name or (image.coco_url and "/".join(image.coco_url.split("/")[-2:]))
+        annotated[image.id] = Scene(image.width, image.height, things, image.id, name)
+    try:
+        check_not_corners([s for s in annotated.values() if min(s.width, s.height) > 0])
+    except ValueError as error:
+        raise InputError(f"{path}: {error}.") from None
+    scenes = []
+    for scene in annotated.values():
         try:
-            scene = Scene(image.width, image.height, objects, image.id, image.file_name)
-            scenes.append(check_scene(scene))
+            scenes.append(candidates_only(scene))
         except ValueError as error:
-            refuse(f"{path}, image {image.id}: {error}.", problems)
+            refuse(f"{path}, image {scene.id}: {error}.", problems)
     return scenes
 
 
-def _candidates(
+def _objects_by_image(
     instances: _Instances, path: Path, problems: list[str] | None
 ) -> dict[str, list[Object]]:
     # Ids are matched as text, since some exports quote them in one place and not in another.
     categories = {str(category.id): category for category in instances.categories}
     images = {str(image.id) for image in instances.images}
-    candidates = defaultdict(list)
+    objects = defaultdict(list)
     for number, annotation in enumerate(instances.annotations):
         image, category = str(annotation.image_id), categories.get(str(annotation.category_id))
-        if category is None or image not in images:
-            unknown = f"image {image}" if category else f"category {annotation.category_id}"
-            refuse(f"{path}, annotations[{number}]: {unknown} is not in the file.", problems)
-        elif not annotation.iscrowd:
-            thing = _object(annotation, category, number)
-            if not _tiny(thing):
-                candidates[image].append(thing)
-    return candidates
+        try:
+            if category is None or image not in images:
+                unknown = f"image {image}" if category else f"category {annotation.category_id}"
+                raise ValueError(f"{unknown} is not in the file")
+            if not annotation.iscrowd:
+                objects[image].append(_object(annotation, category, number))
+        except BAD_CONTENT as error:
+            refuse(f"{path}, annotations[{number}]: {error}.", problems)
+    return objects
 
 
 def _object(annotation: _Annotation, category: _Category, number: int) -> Object:
+    if len(sides := annotation.bbox or ()) != 4:
+        raise ValueError(f"its `bbox` has {len(sides)} numbers, not x, y, width, height")
+    box, given = Box(*sides), annotation.attributes
+    if isinstance(given, dict) and isinstance(degrees := given.get("rotation"), int | float):
+        box = turned(box, degrees, box.centre) if degrees else box  # CVAT's box is the unturned.
     # A compact copy: it frees the file's text, and a line break would split a game's line.
     mask = (
         json.format(bytes(annotation.segmentation), indent=-1) if annotation.segmentation else b""
@@ -122,13 +138,33 @@ def _object(annotation: _Annotation, category: _Category, number: int) -> Object
     return Object(
         id=number if annotation.id is None else annotation.id,
         label=category.name,
-        box=annotation.bbox,
-        attributes=attribute_words(annotation.attributes),
+        box=box,
+        attributes=_attribute_words(given) if given else (),
         supercategory=category.supercategory,
         category_id=category.id if isinstance(category.id, int) else None,
         area=annotation.area,
         segment=None if mask in (b"", b"[]", b"[[]]", b"{}", b"null") else Raw(mask),
     )
+
+
+def _attribute_words(given: str | list[str] | dict[str, Any]) -> tuple[str, ...]:
+    """CVAT's {"colour": "red", "open": true} gives red and open."""
+    if not isinstance(given, dict):
+        return tuple(cells.words(given))
+    return tuple(
+        name if value is True else value
+        for name, value in cells.attribute_values(given).items()
+        if value is True or isinstance(value, str)
+    )
+
+
+def candidates_only(scene: Scene) -> Scene:
+    """Without its tiny objects. Raises ValueError if the boxes do not fit the picture."""
+    kept = check_scene(replace(scene, objects=tuple(filterfalse(_tiny, scene.objects))))
+    check_pixels(scene)
+    for thing in kept.objects:
+        check_in_view(thing, kept)
+    return kept
 
 
 def _tiny(thing: Object) -> bool:

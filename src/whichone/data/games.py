@@ -17,6 +17,7 @@ from whichone.game import Game
 __all__ = ["SPLITS", "find_splits", "game_record", "iter_games", "read_games", "write_games"]
 
 SPLITS = ("train", "valid", "test")
+MAX_BAD_LINES = 100_000
 _PREFIXES = ("guesswhat.", "compguesswhat.", "")
 
 
@@ -32,7 +33,7 @@ def iter_games(path: Path, problems: list[str] | None = None) -> Iterator[Game]:
             f"{path} is a folder. Name one file of games in it, such as the test split."
         )
     decode = GameDecoder()
-    number = 0
+    number = bad = 0
     for number, line in numbered_lines(path):
         try:
             yield decode(line)
@@ -42,6 +43,9 @@ def iter_games(path: Path, problems: list[str] | None = None) -> Iterator[Game]:
                 "" if one_record else ". Each line must hold one whole game, and end in LF or CRLF"
             )
             refuse(f"{path}, line {number}: {explained(error, line)}{hint}.", problems)
+            bad += 1
+            if bad == MAX_BAD_LINES:
+                raise InputError(f"{path}: stopped after {bad:,} bad lines.") from None
     if not number:
         raise InputError(f"{path} is empty.")
 

@@ -3,39 +3,36 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
-from whichone.data.reading import (
-    BAD_CONTENT,
-    Attributes,
-    attribute_words,
-    clean_label,
-    explained,
-    read_text,
-    tidy,
+from whichone.data import cells
+from whichone.data.boxes import BOX_FIELDS, box_from, named_sides
+from whichone.data.reading import BAD_CONTENT, a_few, clean_label, explained, read_text, tidy
+from whichone.data.scenes import (
+    check_in_view,
+    check_not_corners,
+    check_pixels,
+    check_scene,
+    with_own_words,
 )
-from whichone.data.scenes import check_pixels, check_scene
 from whichone.errors import InputError
-from whichone.game import MAX_OBJECTS, Box, Object, Scene
+from whichone.game import MAX_OBJECTS, Attributes, Id, Object, Scene
 from whichone.progress import notice
 
 MAX_BYTES = 10 << 20
 
 Fields = dict[str, Any]
 Size = tuple[float, float]
+Value = TypeVar("Value")
 
-_LABEL = ("label", "category", "class", "classname", "categoryname", "name")
-_CORNERS = (
-    ("xmin", "ymin", "xmax", "ymax"),
-    ("x1", "y1", "x2", "y2"),
-    ("left", "top", "right", "bottom"),
-)
-_SIDES = (("x", "y", "width", "height"), ("x", "y", "w", "h"), ("left", "top", "width", "height"))
-_BOX_FORMS = "x, y, width, height; or xmin, ymin, xmax, ymax; or `box` as [x, y, width, height]"
+_LABEL = ("label", "category", "class", "classname", "categoryname", "name", "rectanglelabels")
+_CLASS_NUMBER = re.compile(r"\d{1,3}(\.0)?")
+_PICTURE = re.compile(r"(image|img|photo|picture|frame|file)(file)?(id|name|path|url|number)?")
 
 
 def read_objects(path: str | Path, size: Size | None = None) -> Scene:
@@ -55,28 +52,36 @@ def read_objects(path: str | Path, size: Size | None = None) -> Scene:
 def _from_json(text: str) -> tuple[Fields, dict[str, Fields]]:
     document = msgspec.json.decode(text, type=list[Fields] | Fields)
     picture = _fields(document) if isinstance(document, dict) else {"objects": document}
-    entries = picture.get("objects")
+    entries = picture.get("objects", picture.get("predictions"))
     if not (isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries)):
         raise ValueError('expected a list of objects, or {"width", "height", "objects": [...]}')
+    if "objects" not in picture:  # Roboflow's reply, whose entries need not say whose they are.
+        entries = [entry | {"prediction_type": "boxes"} for entry in entries]
+    if isinstance(picture.get("image"), dict):
+        picture = _fields(picture["image"]) | picture
     return picture, {f"object {place}": _fields(entry) for place, entry in enumerate(entries, 1)}
 
 
 def _from_csv(text: str) -> Iterator[tuple[str, Fields]]:
     """The header is the first row that names a label column, and it tells the separator."""
     lines = io.StringIO(text, newline=None).readlines()
-    for above, line in enumerate(lines[:20]):
+    for above, line in enumerate(lines[:20], 1):
         separator = max(",;\t|", key=line.count)
         header = [_key(cell) for cell in next(csv.reader([line], delimiter=separator))]
         if len(header) < 2 or not set(header) & set(_LABEL):
             continue
         if twice := [name for name in header if name and header.count(name) > 1]:
             raise ValueError(f"two columns are named `{twice[0]}`")
-        reader = csv.reader(lines[above + 1 :], delimiter=separator, skipinitialspace=True)
-        for cells in reader:
-            place = f"line {above + 1 + reader.line_num}"
-            if "".join(cells[len(header) :]).strip():
-                raise ValueError(f"{place} has {len(cells)} cells, and the header {len(header)}")
-            if row := _fields(dict(zip(header, cells, strict=False))):
+        reader = csv.reader(lines[above:], delimiter=separator, skipinitialspace=True)
+        start = above + 1
+        for texts in reader:
+            place, start = f"line {start}", above + reader.line_num + 1
+            # A cell may hold a line break, but not the rows below it.
+            if any(text.partition("\n")[2].count(separator) >= 4 for text in texts):
+                raise ValueError(f"{place} opens a quotation mark and does not close it")
+            if "".join(texts[len(header) :]).strip():
+                raise ValueError(f"{place} has {len(texts)} cells, and the header {len(header)}")
+            if row := _fields(dict(zip(header, texts, strict=False))):
                 if re.fullmatch(r"0|[1-9][0-9]{0,17}", row.get("id", "")):
                     row["id"] = int(row["id"])
                 yield place, row
@@ -85,82 +90,131 @@ def _from_csv(text: str) -> Iterator[tuple[str, Fields]]:
 
 
 def _key(name: str) -> str:
-    """So that "X min", "x_min" and "xmin" are one column."""
+    """So that "X min", "x_min" and "xmin" are one column. "relations.held by" keeps its words."""
+    if nested := re.fullmatch(r"\s*(attribute|relation)s?\.(.+)", name, re.IGNORECASE):
+        return f"{nested[1].lower()}s.{tidy(nested[2])}"
     key = re.sub(r"[\W_]", "", name.lower())
     return "id" if key == "objectid" else key
 
 
 def _fields(row: Fields) -> Fields:
     trimmed = {_key(k): v.strip() if isinstance(v, str) else v for k, v in row.items()}
-    return {key: value for key, value in trimmed.items() if value not in ("", None)}
+    return {key: value for key, value in trimmed.items() if not cells.is_missing(value)}
 
 
 def _objects(rows: dict[str, Fields]) -> tuple[Object, ...]:
     if not 1 <= len(rows) <= MAX_OBJECTS:
         raise ValueError(f"it lists {len(rows):,} objects, and a scene takes 1 to {MAX_OBJECTS}")
-    for column in ("image", "imageid", "filename"):
-        if len({str(row[column]) for row in rows.values() if column in row}) > 1:
-            raise ValueError("it lists objects of several pictures. Keep those of one")
-    numbered = not any("id" in row for row in rows.values())
+    for column in sorted({key for row in rows.values() for key in row if _PICTURE.fullmatch(key)}):
+        pictures = dict.fromkeys(str(row[column])[:200] for row in rows.values() if column in row)
+        if len(pictures) > 1:
+            raise ValueError(
+                f"it lists objects of several pictures ({a_few(pictures, 2)}). Keep those of one"
+            )
+    cells.check_decimal_marks(
+        (place, cell)
+        for place, row in rows.items()
+        for key, cell in row.items()
+        if isinstance(cell, str) and (key in BOX_FIELDS or key in ("confidence", "score"))
+    )
+    if not any("id" in row for row in rows.values()):
+        rows = {place: row | {"id": number} for number, (place, row) in enumerate(rows.items())}
+    ids = {str(row.get("id")): row.get("id") for row in rows.values()}
     objects = []
-    for number, (place, row) in enumerate(rows.items()):
+    for place, row in rows.items():
         try:
-            objects.append(_object({"id": number, **row} if numbered else row))
+            thing = _object(row)
+            objects.append(with_own_words(replace(thing, relations=_relations(row, ids))))
         except BAD_CONTENT as error:
             raise ValueError(f"{place}: {error}") from None
+    if all(_CLASS_NUMBER.fullmatch(thing.label) for thing in objects):
+        raise ValueError("its labels are class numbers. Give the classes' names, as `label`")
     return tuple(objects)
 
 
 def _object(row: Fields) -> Object:
     if type(row.get("id")) not in (int, str):
         raise ValueError("`id` must be a whole number or text, for every object or for none")
-    label = clean_label(next((row[key] for key in _LABEL if isinstance(row.get(key), str)), ""))
-    confidence = _number(row.get("confidence", row.get("score", 1)), "confidence")
+    label = _label(row)
+    confidence = cells.number(row.get("confidence", row.get("score", 1)), "confidence")
     if not 0 <= confidence <= 1:
         raise ValueError(f"`confidence` is {confidence:g}, not between 0 and 1")
-    attributes = attribute_words(msgspec.convert(row.get("attributes"), Attributes))
-    for key in ("colour", "color"):
-        attributes += attribute_words(msgspec.convert(row.get(key), Attributes))
-    group = msgspec.convert(row.get("supercategory"), str | None)
-    return Object(row["id"], label, _box(row), attributes, confidence, group)
+    box = row.get("box", row.get("bbox"))
+    return Object(
+        id=row["id"],
+        label=label,
+        box=box_from(row if box is None else _fields(named_sides(box))),
+        attributes=_attributes(row),
+        confidence=confidence,
+        supercategory=msgspec.convert(row.get("supercategory"), str | None),
+        aliases=tuple(_read(cells.words, row, "aliases")),
+        salience=cells.number(row.get("salience", 1), "salience"),
+    )
 
 
-def _box(row: Fields) -> Box:
-    box = row.get("box", row.get("bbox", row))
-    if isinstance(box, str):
-        box = re.split(r"[,;\s]+", box.strip("[]() "))
-    if isinstance(box, list) and len(box) == 4:
-        box = dict(zip(_SIDES[0], box, strict=True))
-    fields = _fields(box) if isinstance(box, dict) else {}
-    # Corners come first: beside them, `width` and `height` are often the picture's.
-    for keys in _CORNERS + _SIDES:
-        if all(key in fields for key in keys):
-            x, y, width, height = (_number(fields[key], key) for key in keys)
-            if keys in _CORNERS:
-                width, height = width - x, height - y
-            if not (width > 0 and height > 0):
-                raise ValueError(f"the box is {width:g} wide and {height:g} high")
-            return Box(x, y, width, height)
-    raise ValueError(f"no whole box. Give {_BOX_FORMS}")
+def _label(row: Fields) -> str:
+    """Detectors give a class's number beside its name, under any of these fields."""
+    given = [row[key] for key in _LABEL if key in row]
+    firsts = (value[0] if isinstance(value, list) and value else value for value in given)
+    texts = [str(value) for value in firsts if type(value) in (str, int)]
+    return clean_label(min(texts, key=lambda text: text.replace(".", "").isdecimal(), default=""))
 
 
-def _number(value: object, name: str) -> float:
-    text = tidy(str(value))
-    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
-        raise ValueError(f"`{name}` is {text}, whose comma may mark decimals or thousands")
+def _attributes(row: Fields) -> Attributes:
+    colours = _read(cells.words, row, "colour") + _read(cells.words, row, "color")
+    keyed = _read(cells.pairs, row, "attributes")
+    words = _read(cells.words, row, "attributes") if keyed is None else []
+    keyed = cells.attribute_values((keyed or {}) | _nested(row, "attributes"))
+    if not keyed:
+        return (*words, *colours)
+    if len(colours) == 1:
+        keyed.setdefault("colour", colours.pop())
+    return keyed | dict.fromkeys(words + colours, True)
+
+
+def _relations(row: Fields, ids: dict[str, Any]) -> dict[str, Any] | None:
+    """A table does not tell the id 7 from "7", so ids are matched as text."""
+    given = _read(cells.pairs, row, "relations")
+    if given is None and row.get("relations") not in (None, "{}", []):
+        raise ValueError('`relations` must name ids, as in on=tray-1 or {"on": "tray-1"}')
+
+    def known(other: Any) -> Id:
+        # A data frame writes 7.0 in a column that has empty cells.
+        text = str(other) if isinstance(other, str | int | float) else None
+        return other if text is None else ids.get(text, ids.get(text.removesuffix(".0"), other))
+
+    relations: dict[str, Any] = {}
+    for relation, others in ((given or {}) | _nested(row, "relations")).items():
+        if isinstance(others, str) and others not in ids:
+            others = cells.words(others)
+        if found := tuple(map(known, others if isinstance(others, list) else [others])):
+            relations[tidy(relation)] = found if found[1:] else found[0]
+    return relations or None
+
+
+def _nested(row: Fields, field: str) -> Fields:
+    """Columns such as `attributes.size`."""
+    return {key.partition(".")[2]: row[key] for key in row if key.startswith(f"{field}.")}
+
+
+def _read(read: Callable[[Any], Value], row: Fields, field: str) -> Value:
     try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        raise ValueError(f"`{name}` is {text[:40]!r}, not a number") from None
+        return read(row.get(field))
+    except ValueError as error:
+        raise ValueError(f"`{field}`: {error}") from None
 
 
 def _stated_size(picture: Fields, rows: dict[str, Fields]) -> Size | None:
     first = next(iter(rows.values()))
-    width = picture.get("width", picture.get("imagewidth", first.get("imagewidth")))
-    height = picture.get("height", picture.get("imageheight", first.get("imageheight")))
+
+    def side(name: str) -> Any:
+        in_row = first.get(f"image{name}", first.get(f"original{name}"))
+        return picture.get(name, picture.get(f"image{name}", in_row))
+
+    width, height = side("width"), side("height")
     if width is None and height is None:
         return None
-    return _number(width, "image width"), _number(height, "image height")
+    return cells.number(width, "image width"), cells.number(height, "image height")
 
 
 def _scene(objects: tuple[Object, ...], stated: Size | None, photo: Size | None) -> Scene:
@@ -173,9 +227,9 @@ def _scene(objects: tuple[Object, ...], stated: Size | None, photo: Size | None)
     bottom = max(thing.box.y + thing.box.height for thing in objects)
     width, height = stated or photo or (right, bottom)
     scene = check_pixels(check_scene(Scene(width, height, objects)))
+    check_not_corners([scene])
     for thing in objects:
-        if not thing.box.intersection(Box(0, 0, width, height)):
-            raise ValueError(f"object {thing.id!r} lies outside the {width:g} x {height:g} picture")
+        check_in_view(thing, scene)
     if not (stated or photo):
         notice(f"No picture size is given: taking {width:g} x {height:g}, where the boxes end.")
     return scene

@@ -2,13 +2,14 @@
 
 import codecs
 import io
+import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import msgspec
 from isal import igzip, isal_zlib
@@ -19,13 +20,17 @@ MAX_LINE = 64 << 20
 """In bytes. A row of 100 regions with 2,048 features takes 1.1 MB."""
 MAX_DOCUMENT = 4 << 30
 """In bytes, for a file that is read whole. COCO's train2017 instances take under 500 MB."""
+MAX_PACKING = 100
+"""How many times its own size a gzip that is read whole may hold. COCO's files hold 3 to 15."""
 MAX_LABEL = 100
 _BUFFER = 1 << 20
+_SUPPORTED = (
+    "The supported formats are UTF-8 text, plain or gzipped (games as JSON Lines, COCO's JSON, "
+    "YOLO's data.yaml, object lists as JSON or CSV, features as TSV), and features as HDF5."
+)
 
 BAD_CONTENT = (ValueError, msgspec.MsgspecError, RecursionError)
 """What decoding and checking raise for a fault in the file, rather than in the program."""
-
-Attributes = str | list[str] | dict[str, Any] | None
 
 
 @contextmanager
@@ -34,6 +39,8 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
     with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
         start = file.peek(2)
         gzipped = start.startswith(b"\x1f\x8b")
+        if path.suffix.lower() == ".xml":
+            raise InputError(f"{path} is XML, which is not supported. {_SUPPORTED}")
         if start.lstrip().startswith(b"<") or (path.suffix.lower() == ".gz" and not gzipped):
             raise InputError(
                 f"{path} is not what its name claims: it begins {start[:30]!r}. "
@@ -41,7 +48,11 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
             )
         try:
             # ISA-L unpacks twice as fast as zlib, which would take a third of a game file's time.
-            yield io.BufferedReader(igzip.open(file), _BUFFER) if gzipped else file
+            text = io.BufferedReader(igzip.open(file), _BUFFER) if gzipped else file
+            start = text.peek(2)[:100]
+            if b"\0" in start and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                raise InputError(f"{path} is in a format that is not supported. {_SUPPORTED}")
+            yield text
         except EOFError:
             raise InputError(
                 f"{path} is cut short: it ends at byte {path.stat().st_size:,}, in the middle of "
@@ -61,7 +72,18 @@ def read_text(path: Path, limit: int = MAX_DOCUMENT) -> str:
             content += chunk
             if len(content) > limit:
                 raise InputError(f"{path} is larger than the limit of {limit >> 20:,} MB.")
+            # Told by the part read so far, so that a small gzip cannot fill the memory first.
+            if len(content) > MAX_LINE and len(content) > MAX_PACKING * _bytes_read(path, file):
+                raise InputError(
+                    f"{path} unpacks to more than {MAX_PACKING} times its size, which is the "
+                    "limit. If it is sound, unpack it first."
+                )
         return content.decode("utf-8-sig")
+
+
+def _bytes_read(path: Path, file: IO[bytes]) -> float:
+    """Of the file on disk. A pipe does not tell."""
+    return os.lseek(file.fileno(), 0, os.SEEK_CUR) if path.is_file() else float("inf")
 
 
 def read_start(path: Path) -> bytes:
@@ -72,6 +94,7 @@ def read_start(path: Path) -> bytes:
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """The lines that are not blank, counted from 1. As bytes, which are far quicker to read."""
+    allowance = _BUFFER
     with _opened(path) as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), b""), 1):
             if len(line) == MAX_LINE:
@@ -79,7 +102,10 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
             if number == 1:
                 line = line.decode("utf-8-sig").encode()
             if line and not line.isspace():
+                allowance += len(line) // 16
                 yield number, line
+            elif (allowance := allowance - len(line)) < 0:
+                raise InputError(f"{path}, line {number}: over 1 MB of the file is blank lines.")
 
 
 def refuse(problem: str, problems: list[str] | None) -> None:
@@ -115,21 +141,6 @@ def clean_label(text: str, what: str = "label") -> str:
     if any(unicodedata.category(character) == "Cc" for character in label):
         raise ValueError(f"the {what} {label!r} holds a control character")
     return label
-
-
-def attribute_words(attributes: Attributes) -> tuple[str, ...]:
-    """From a list, from "red, open", or from CVAT's {"colour": "red", "open": true}."""
-    if not attributes:
-        return ()
-    if isinstance(attributes, str):
-        attributes = attributes.replace(";", ",").replace("|", ",").split(",")
-    elif isinstance(attributes, dict):
-        attributes = [
-            name if value is True else value
-            for name, value in attributes.items()
-            if value is True or isinstance(value, str)
-        ]
-    return tuple(word for word in map(tidy, attributes) if word)
 
 
 def a_few(items: Iterable[object], count: int = 5) -> str:

@@ -15,6 +15,8 @@ from whichone.game import MAX_OBJECTS, Attributes, Box, Id, Object, Scene
 
 _SLACK = 0.02
 """How far past the picture a detector's box may reach by rounding and regression alone."""
+_MAX_OVERRUN = 0.25
+"""A box that reaches further out is in another form, or for another picture."""
 
 
 def check_scene(scene: Scene) -> Scene:
@@ -68,10 +70,21 @@ def check_pixels(scene: Scene) -> Scene:
     return scene
 
 
-def overrun(box: Box, scene: Scene) -> float:
+def _overrun(box: Box, scene: Scene) -> float:
     """How far a box reaches past the picture's edge, as a share of the picture's side."""
     across = max(-box.x, box.x + box.width - scene.width) / scene.width
     return max(across, max(-box.y, box.y + box.height - scene.height) / scene.height)
+
+
+def check_in_view(thing: Object, scene: Scene) -> None:
+    """For a box from a file. It may leave the picture, but only in part."""
+    x, y, width, height = thing.box
+    seen = -width < x < scene.width and -height < y < scene.height
+    if not seen or _overrun(thing.box, scene) > _MAX_OVERRUN:
+        raise ValueError(
+            f"object {thing.id!r} {'reaches far' if seen else 'lies'} outside the "
+            f"{scene.width:g} x {scene.height:g} picture. A box is x, y, width, height"
+        )
 
 
 def check_not_corners(scenes: Sequence[Scene]) -> None:
@@ -81,9 +94,9 @@ def check_not_corners(scenes: Sequence[Scene]) -> None:
         for thing in scene.objects:
             left, top, right, bottom = thing.box
             as_corners = Box(left, top, right - left, bottom - top)
-            if min(as_corners[2:]) <= 0 or overrun(as_corners, scene) > _SLACK:
+            if min(as_corners[2:]) <= 0 or _overrun(as_corners, scene) > _SLACK:
                 return
-            if first is None and overrun(thing.box, scene) > _SLACK:
+            if first is None and _overrun(thing.box, scene) > _SLACK:
                 first = (
                     f"object {thing.id!r} overruns the {scene.width:g} x {scene.height:g} picture"
                 )

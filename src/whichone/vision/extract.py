@@ -13,7 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from PIL import Image
 
-from whichone.data.coco import read_coco
+from whichone.data.datasets import read_scenes
 from whichone.data.photo_files import find_photos, image_id, photos_in
 from whichone.data.regions import INDEX, RegionStore, write_store
 from whichone.errors import InputError
@@ -98,7 +98,7 @@ def _found_in(folder: Path) -> list[_Job]:
 
 def _listed_in(coco: Path, folder: Path) -> list[_Job]:
     """A photo that is not found gets the path where it should be, and is reported in its turn."""
-    scenes = read_coco(coco)
+    scenes = read_scenes(coco)
     found = find_photos(scenes, folder)
     return [
         _Job(

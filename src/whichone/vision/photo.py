@@ -1,58 +1,38 @@
 """Any picture that a user brings, as upright RGB pixels."""
 
-import warnings
-from contextlib import AbstractContextManager, nullcontext
+import re
 from importlib.resources import files
 from io import BytesIO
 from os import PathLike
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
-from pillow_heif import register_heif_opener
+from PIL import ExifTags, Image, ImageOps
+from PIL.JpegImagePlugin import JpegImageFile
 
-from whichone.errors import InputError
+from whichone.data.images import MAX_PIXELS, decoding, open_image, orientation
 
-register_heif_opener()
-
-MAX_PIXELS = 210_000_000
-"""Just above the 200 megapixels of the largest phone cameras."""
-# Pillow refuses at twice its setting, which by default is below our limit.
-if Image.MAX_IMAGE_PIXELS is not None:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2)
-
-# Pillow knows many more, among them some that it decodes by starting another program.
-_FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "GIF", "PPM")
-SUFFIXES = frozenset(
-    suffix for suffix, name in Image.registered_extensions().items() if name in _FORMATS
-)
+__all__ = ["MAX_PIXELS", "PhotoSource", "load_photo", "sample_photo"]
 
 PhotoSource = str | PathLike[str] | bytes | Image.Image | np.ndarray[Any, Any]
+
+_ORIENTATION_KEYS = ("exif", "Raw profile type exif", "xmp", "XML:com.adobe.xmp")
+_END_OF_SCAN = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]|\Z")  # Any marker but a restart.
+_READ_AHEAD = b"\xff\x00" * 8  # libjpeg looks 64 bits past the last pixel. These encode none.
 
 
 def load_photo(source: PhotoSource) -> Image.Image:
     """The picture as a viewer shows it: turned by its EXIF tag, and on white where transparent."""
-    name = str(source) if isinstance(source, str | PathLike) else "The picture"
-    too_large = InputError(f"{name} has more than {MAX_PIXELS:,} pixels. Scale it down first.")
-    try:
-        # Pillow warns of large pictures and of odd EXIF data.
-        with warnings.catch_warnings(action="ignore"), _opened(source) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise too_large
-            if not image.width * image.height:
-                raise InputError(f"{name} has no pixels.")
-            return _as_rgb(ImageOps.exif_transpose(image))
-    except InputError:
-        raise
-    except Image.DecompressionBombError:
-        raise too_large from None
-    except UnidentifiedImageError:
-        raise InputError(
-            f"{name} is not a JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP, GIF or PPM image."
-        ) from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:  # Decoders differ.
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"{name} cannot be read: {cause}") from None
+    with decoding(str(source) if isinstance(source, str | PathLike) else "The picture"):
+        if isinstance(source, str | PathLike):
+            with Path(source).open("rb") as file:
+                image = _from_file(file)
+        elif isinstance(source, bytes | bytearray):
+            image = _from_file(BytesIO(source))
+        else:
+            image = _decoded(source if isinstance(source, Image.Image) else _from_array(source))
+        return _as_rgb(_upright_copy(image))
 
 
 def sample_photo() -> Image.Image:
@@ -60,23 +40,59 @@ def sample_photo() -> Image.Image:
     return load_photo((files("skimage") / "data" / "coffee.png").read_bytes())
 
 
-def _opened(source: PhotoSource) -> AbstractContextManager[Image.Image]:
-    if isinstance(source, Image.Image):
-        return nullcontext(source)
-    if isinstance(source, str | PathLike):
-        return Image.open(source, formats=_FORMATS)
-    if isinstance(source, bytes | bytearray):
-        return Image.open(BytesIO(source), formats=_FORMATS)
+def _from_file(file: IO[bytes]) -> Image.Image:
+    image = open_image(file)
+    try:
+        return _decoded(image)
+    except OSError:
+        if not isinstance(image, JpegImageFile):
+            raise
+    return _decoded(_up_to_its_last_pixel(file))
+
+
+def _up_to_its_last_pixel(jpeg: IO[bytes]) -> Image.Image:
+    """Some phones write their own data where the end marker belongs.
+
+    No marker is added: with one, libjpeg would paint the rest of a cut file grey.
+    """
+    jpeg.seek(0)
+    JpegImageFile(jpeg)  # Reads up to the pixels.
+    start = jpeg.tell()
+    jpeg.seek(0)
+    content = jpeg.read()
+    end = next(_END_OF_SCAN.finditer(content, start)).start()
+    return JpegImageFile(BytesIO(content[:end] + _READ_AHEAD))
+
+
+def _decoded(image: Image.Image) -> Image.Image:
+    if image.width * image.height > MAX_PIXELS:
+        raise Image.DecompressionBombError
+    if not image.width * image.height:
+        raise ValueError("it has no pixels")
+    image.load()
+    return image
+
+
+def _upright_copy(image: Image.Image) -> Image.Image:
+    """Only the one tag is kept, since Pillow fails to write back some cameras' EXIF data."""
+    upright = image.copy()
+    upright.info = {key: value for key, value in image.info.items() if key not in _ORIENTATION_KEYS}
+    upright.getexif()[ExifTags.Base.Orientation] = orientation(image)
+    ImageOps.exif_transpose(upright, in_place=True)
+    return upright
+
+
+def _from_array(source: Any) -> Image.Image:
     pixels = np.asarray(source)
     if pixels.shape[2:] == (1,):
         pixels = pixels[..., 0]
     shaped = pixels.ndim == 2 or pixels.shape[2:] in ((3,), (4,))
     if not shaped or pixels.dtype.kind not in "buif":
-        raise InputError(
-            "A picture as an array must hold numbers, as height x width or height x width x 1, 3 "
+        raise ValueError(
+            "an array must hold numbers, as height x width or height x width x 1, 3 "
             f"or 4. This one is {pixels.dtype} of shape {pixels.shape}."
         )
-    return nullcontext(Image.fromarray(_eight_bit(pixels)))
+    return Image.fromarray(_eight_bit(pixels))
 
 
 def _eight_bit(pixels: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
