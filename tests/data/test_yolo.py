@@ -32,9 +32,7 @@ def make(tmp_path):
         (
             "images/train/a.jpg",
             "labels/train/a.txt",
-            {
-                "data.yaml": "path: ../x\ntrain: images/train\ntest:\nnames: {0: no, 1: nut}"
-            },
+            {"data.yaml": "path: ../x\ntrain: images/train\ntest:\nnames: {0: no, 1: nut}"},
         ),
         (
             "train/images/a.jpg",

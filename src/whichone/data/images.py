@@ -24,17 +24,17 @@ _settings_lock = threading.RLock()
 
 
 @contextmanager
-def decoding(name: str) -> Iterator[None]:
-    """Our pixel limit holds inside, and whatever a decoder raises becomes an InputError."""
+def decoding(name: str, max_pixels: int) -> Iterator[None]:
+    """The pixel limit holds inside, and whatever a decoder raises becomes an InputError."""
     # Pillow's limit, like the filter for its warnings, is one setting for all threads.
     with _settings_lock, warnings.catch_warnings(action="ignore"):
         callers_limit = Image.MAX_IMAGE_PIXELS
-        Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2  # Pillow refuses at twice its setting.
+        Image.MAX_IMAGE_PIXELS = max_pixels // 2  # Pillow refuses at twice its setting.
         try:
             yield
         except Image.DecompressionBombError:
             raise InputError(
-                f"{name} has more than {MAX_PIXELS:,} pixels. Scale it down first."
+                f"{name} has more than {max_pixels:,} pixels. Scale it down first."
             ) from None
         except UnidentifiedImageError as error:
             raise InputError(f"{name} {error}.") from None
@@ -75,7 +75,7 @@ def orientation(image: Image.Image) -> int:
 
 def upright_size(path: Path) -> tuple[int, int]:
     """The width and height that a viewer shows, without decoding the pixels."""
-    with decoding(str(path)), path.open("rb") as file:
+    with decoding(str(path), MAX_PIXELS), path.open("rb") as file:
         image = open_image(file)
         # Pillow has turned a TIFF's size already, and would decode a PNG in search of EXIF data.
         settled = image.format == "TIFF" or (image.format == "PNG" and "exif" not in image.info)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 
 from whichone.game import Answer, Game, Scene
-from whichone.language.labels import group_of, spoken
+from whichone.language.labels import group_of, plain, spoken
 
 SPECIALS = ("<pad>", "<unknown>", "<start>", "<yes>", "<no>", "<n/a>", "<stop>", "?")
 PAD, UNKNOWN, START, YES, NO, NA, STOP, END = range(len(SPECIALS))
@@ -35,7 +35,9 @@ class Vocabulary:
         self.words = (*SPECIALS, *words)
         self.labels = ("<unknown>", *labels)
         self._word_ids = {word: i for i, word in enumerate(words, len(SPECIALS))}
-        self._label_ids = {label: i for i, label in enumerate(labels, 1)}
+        # A model that learnt "sofa" knows "couch" too. One that learnt both keeps them apart.
+        self._label_ids = {spoken(label): i for i, label in enumerate(labels, 1)}
+        self._label_ids |= {label: i for i, label in enumerate(labels, 1)}
         self.encode = lru_cache(maxsize=1 << 18)(self._encode)
         """A question as one turn: at most 12 tokens, of which only the last is "?"."""
         self.label_id = lru_cache(maxsize=1 << 14)(self._label_id)
@@ -51,8 +53,8 @@ class Vocabulary:
                 counts[token] += times
         words = [w for w, count in counts.items() if count >= MIN_COUNT and w not in SPECIALS]
         things = {thing.label: thing for scene in scenes for thing in scene.objects}.values()
-        labels = {name for thing in things for name in (spoken(thing.label), group_of(thing))}
-        return cls(sorted(words), sorted(filter(None, labels.union(map(spoken, region_labels)))))
+        labels = {name for thing in things for name in (plain(thing.label), group_of(thing))}
+        return cls(sorted(words), sorted(filter(None, labels.union(map(plain, region_labels)))))
 
     def _encode(self, question: str) -> tuple[int, ...]:
         # Text that `decode` wrote must give back the very same tokens, so try plain spaces first.
@@ -65,4 +67,5 @@ class Vocabulary:
         return " ".join([self.words[token] for token in tokens if token > END]) + "?"
 
     def _label_id(self, label: str) -> int:
-        return self._label_ids.get(spoken(label), UNKNOWN_LABEL)
+        ids = self._label_ids
+        return ids.get(plain(label)) or ids.get(spoken(label), UNKNOWN_LABEL)

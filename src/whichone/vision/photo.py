@@ -24,7 +24,8 @@ _READ_AHEAD = b"\xff\x00" * 8  # libjpeg looks 64 bits past the last pixel. Thes
 
 def load_photo(source: PhotoSource) -> Image.Image:
     """The picture as a viewer shows it: turned by its EXIF tag, and on white where transparent."""
-    with decoding(str(source) if isinstance(source, str | PathLike) else "The picture"):
+    name = str(source) if isinstance(source, str | PathLike) else "The picture"
+    with decoding(name, MAX_PIXELS):
         if isinstance(source, str | PathLike):
             with Path(source).open("rb") as file:
                 image = _from_file(file)
