@@ -53,8 +53,8 @@ _DONT_KNOW = (
     "skip that, pass, next question, not applicable, does not apply, who knows, beats me, "
     "could be, might be, it could be, it might be, it may be, kind of, sort of, kinda, sorta, "
     "partly, somewhat, a bit, yes and no, it depends, depends, i forget, i forgot, whichever, "
-    "either, either one, any, whatever, ask something else, ask me something else, what, huh, "
-    "pardon, what do you mean, good question, you tell me"
+    "either, either one, any, whatever, ask something else, ask me something else, "
+    "good question, you tell me"
 )
 _THINK = r"(?:i (?:would )?)?(?:think|believe|guess|suppose|reckon|say)"
 _AFRAID = r"(?:i am )?afraid"
