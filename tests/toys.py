@@ -11,12 +11,12 @@ from whichone.data.vocabulary import END, Vocabulary
 from whichone.evaluation.tracks import draw_games, simulate
 from whichone.game import Answer, Box, Object, Scene, Turn, View
 from whichone.hardware import precision
+from whichone.models import fast
+from whichone.models.build import build
 from whichone.models.config import QuestionerConfig
-from whichone.models.folder import build
 from whichone.players.dialogue import Dialogue
-from whichone.players.neural import Forcing
+from whichone.players.neural import TeacherForcing
 from whichone.training.presets import MODELS
-from whichone.training.word_loss import word_loss
 
 LABELS = ["cat", "cup", "dog", "person"]
 WORDS = ["a", "cat", "cup", "dog", "is", "it", "left"]
@@ -61,7 +61,7 @@ def model(name, features=0, words=WORDS, seed=0):
     built = build(config, Vocabulary(words, LABELS))
     with torch.no_grad():
         for name, parameter in built.named_parameters():
-            parameter *= 60 if name == "attend.weight" else 8 if "score" in name else 2.5
+            parameter *= 60 if name == "attention.weight" else 8 if "score" in name else 2.5
     return built.eval()
 
 
@@ -92,7 +92,7 @@ def allowed(logits, position, max_tokens):
 def loss(model, dialogues, bfloat16):
     """Of the words and of the last belief, so that it reaches the decoder and the tracker."""
     with precision(torch.device("cpu"), bfloat16):
-        _, talk, reading = Forcing(model).read(dialogues)
-        words = talk.words[reading.game, reading.round, reading.position]
-        surprise = word_loss(model.decoder, reading.outputs, words)[0].sum()
-    return surprise - reading.beliefs[:, -1, 0].log().sum()
+        twin = fast.accelerated(model)
+        output = TeacherForcing(model).read(dialogues, twin=twin)
+        nll = twin.word_losses(output)[0].sum()
+    return nll - output.beliefs[:, -1, 0].log().sum()

@@ -8,13 +8,15 @@ import toys
 
 from whichone.data.vocabulary import END, STOP
 from whichone.game import Answer, Turn
-from whichone.models.beam import best_offers
+from whichone.models import fast
+from whichone.models.beam import best_extensions
+from whichone.models.decoder import LSTMState
 from whichone.models.decoding import Decoding, Prompt, Writer
-from whichone.models.lstm import Memory
-from whichone.models.products import Prepared
 from whichone.play.agents import load_agent
 from whichone.play.loop import Table
-from whichone.players.neural import Forcing, NeuralQuestioner
+from whichone.players.neural import NeuralQuestioner, TeacherForcing
+
+pytestmark = pytest.mark.usefixtures("either_form")
 
 NAMES = ["vdst", "ocvd", "ocvd-random-category", "baseline", "ocvd-plus"]
 
@@ -28,19 +30,19 @@ def play(player, dialogues, rounds=3):
     return table.dialogues
 
 
-def log_chances(model, dialogues, max_tokens=12):
-    """By teacher forcing: the log-probabilities at each word, the words, and the reading."""
-    _, talk, reading = Forcing(model).read(dialogues)
-    logits = toys.allowed(model.decoder.logits(reading.outputs), reading.position, max_tokens)
-    return logits.log_softmax(1), talk.words[reading.game, reading.round, reading.position], reading
+def forced(model, dialogues, max_tokens=12):
+    """By teacher forcing: the log-probabilities at each word, and the words."""
+    output = TeacherForcing(model).read(dialogues)
+    logits = toys.allowed(model.decoder.logits(output.hidden), output.words.position, max_tokens)
+    return logits.log_softmax(1), output.words
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_step_by_step_decoding_equals_teacher_forcing(name):
     model = toys.model(name)
     played = play(NeuralQuestioner(model, bfloat16=False), toys.dialogues(8))
-    chances, words, _ = log_chances(model, played)
-    assert torch.equal(chances.argmax(1), words)
+    log_probs, words = forced(model, played)
+    assert torch.equal(log_probs.argmax(1), words.targets)
     assert len({dialogue.turns for dialogue in played}) > 2
 
 
@@ -79,12 +81,10 @@ def every_question(words, longest):
 def scores_of(model, dialogue, questions, max_tokens):
     """The log-probability and length of each question, if it came next."""
     options = [replace(dialogue.after(Turn(q, Answer.NO)), memory=None) for q in questions]
-    chances, words, reading = log_chances(model, options, max_tokens)
-    last = reading.round == len(dialogue.turns)
-    each = chances.gather(1, words[:, None])[last, 0]
-    return torch.zeros(len(options)).index_add(0, reading.game[last], each), reading.game[
-        last
-    ].bincount()
+    log_probs, words = forced(model, options, max_tokens)
+    last = words.round == len(dialogue.turns)
+    each, game = log_probs.gather(1, words.targets[:, None])[last, 0], words.game[last]
+    return torch.zeros(len(options)).index_add(0, game, each), game.bincount()
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -120,12 +120,12 @@ def test_it_stops_only_where_it_may_and_never_before_the_first_question():
 
 
 @pytest.mark.parametrize(("words", "count"), [(16, 1), (32, 20), (4912, 1), (4912, 20)])
-def test_the_best_offers_are_those_of_topk(words, count):
+def test_the_best_extensions_are_those_of_topk(words, count):
     torch.manual_seed(0)
     scores, place, base = torch.randn(9, words), torch.randint(9, (4, 3)), torch.randn(4, 3)
     values, chosen = (base[..., None] + scores[place]).flatten(1).topk(count)
     expected = values, chosen // words, chosen % words
-    torch.testing.assert_close(best_offers(scores, place, base, count), expected)
+    torch.testing.assert_close(best_extensions(scores, place, base, count), expected)
 
 
 def test_a_beam_asks_the_same_in_groups_of_any_size(monkeypatch):
@@ -139,7 +139,7 @@ def test_a_beam_asks_the_same_in_groups_of_any_size(monkeypatch):
 def test_the_gpus_way_of_keeping_finished_questions_asks_the_same(method):
     model, dialogues = load_agent("vdst").questioner.model, toys.dialogues(8)
     cpu, gpu = (NeuralQuestioner(model, Decoding(method, 4)) for _ in range(2))
-    gpu._write.drops_finished = False
+    gpu._current_twin().write.drops_finished = False
     asked = [d.turns for d in play(cpu, dialogues)]
     assert asked == [d.turns for d in play(gpu, dialogues)]
     assert len({len(turn.question.split()) for turns in asked for turn in turns}) > 1
@@ -148,15 +148,12 @@ def test_the_gpus_way_of_keeping_finished_questions_asks_the_same(method):
 @pytest.mark.parametrize("method", ["greedy", "beam", "sampling"])
 def test_off_the_cpu_the_word_loop_never_reads_a_value(method):
     """Meta tensors hold no values, so whatever would wait for a GPU raises here."""
-    write = Writer(toys.model("vdst").decoder, Decoding(method, 4))
-    write.drops_finished = False
-    write.table = write.table.to("meta")
-    write.recurrent = Prepared(write.recurrent.weight.to("meta"))
-    write.logits = Prepared(write.logits.weight.to("meta"), write.logits.bias.to("meta"))
+    decoder = fast.accelerated(toys.model("vdst").to("meta")).decoder
+    write = Writer(fast.stepper(decoder), Decoding(method, 4))
     with torch.device("meta"):
-        memory, first = Memory(*torch.zeros(2, 3, 6)), torch.zeros(3, dtype=torch.long)
-        luck = torch.ones(3, 12) if method == "sampling" else None
-        prompt = Prompt(torch.zeros(3, 24), first, memory, first.bool(), luck)
+        state, first = LSTMState(*torch.zeros(2, 3, 6)), torch.zeros(3, dtype=torch.long)
+        uniforms = torch.ones(3, 12) if method == "sampling" else None
+        prompt = Prompt(torch.zeros(3, 8), first, state, first.bool(), uniforms)
     assert write(prompt)[0].shape == (3, 12)
     write.drops_finished = True
     with pytest.raises(RuntimeError, match="meta"):

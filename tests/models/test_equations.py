@@ -1,4 +1,4 @@
-"""The fast forms against the papers' equations, written plainly for one game at a time."""
+"""The models against the papers' equations, written apart for one game at a time."""
 
 from collections import Counter
 
@@ -10,12 +10,11 @@ from torch.nn import functional as F
 
 from whichone.data.vocabulary import ANSWER_TOKENS, START
 from whichone.game import Answer, Box, Object, Scene, View
-from whichone.models.decoder import Decoder
+from whichone.models import fast
 from whichone.models.guide import pointed_categories, random_categories
-from whichone.models.inputs import encode_things, geometry
-from whichone.players.neural import Forcing
+from whichone.models.inputs import encode_objects, geometry
+from whichone.players.neural import TeacherForcing
 from whichone.players.partners import NeuralGuesser
-from whichone.training.word_loss import word_loss
 
 YES, NO, NA = Answer
 
@@ -34,7 +33,7 @@ def plain_questioner(model, dialogue, name):
     labels = [thing.label for thing in scene.objects]
     m, ids = len(labels), torch.tensor([model.vocabulary.label_id(label) for label in labels])
     p = torch.tensor([spatial(t.box, scene.width, scene.height) for t in scene.objects])
-    encode = model.encode
+    encode = model.encoder
     f = torch.tensor(dialogue.view.features) if model.config.features else encode.label(ids)
     if name.startswith("ocvd"):
         first = (
@@ -58,7 +57,7 @@ def plain_questioner(model, dialogue, name):
         if name in ("baseline", "vdst-no-state"):
             scale = torch.ones(m)
         elif name in ("ocvd", "ocvd-no-similarity"):
-            extra = [model.category.weight[model.vocabulary.label_id(ranked[index])]]
+            extra = [model.guide.category.weight[model.vocabulary.label_id(ranked[index])]]
             score = (first @ extra[0] / d**0.5).softmax(0)
             scale = ((pi + score) / 2 if name == "ocvd" else pi).softmax(0)
         o = scale[:, None] * first
@@ -66,8 +65,8 @@ def plain_questioner(model, dialogue, name):
             v = o.mean(0)
         else:
             differences = torch.stack([torch.cat([a * (a - b) for b in o]) for a in o])  # m x md
-            w = model.attend.weight[:m].permute(0, 2, 1).reshape(m * d, -1)
-            v = model.attend.merge(((differences @ w / d**0.5).softmax(0).T @ o).flatten())
+            w = model.attention.weight[:m].permute(0, 2, 1).reshape(m * d, -1)
+            v = model.attention.merge(((differences @ w / d**0.5).softmax(0).T @ o).flatten())
         for following in model.vocabulary.encode(turn.question):
             inputs = torch.cat([v, *extra, decoder.embed.weight[word]])
             state = torch.func.functional_call(cell, weights, (inputs, state))
@@ -76,8 +75,8 @@ def plain_questioner(model, dialogue, name):
         word = ANSWER_TOKENS[turn.answer]
         if name not in ("baseline", "vdst-no-state"):
             h = torch.cat([state[0], decoder.embed.weight[word]])
-            match = model.match.region(o).tanh() * model.match.turn(h).tanh()
-            pi = pi * (model.match.score(match)[:, 0] / d**0.5).softmax(0) + 1e-5
+            match = model.tracker.region(o).tanh() * model.tracker.turn(h).tanh()
+            pi = pi * (model.tracker.score(match)[:, 0] / d**0.5).softmax(0) + 1e-5
             pi = pi / pi.sum()
         nofind = nofind and turn.answer is not YES
         index = min(index + nofind, len(ranked) - 1)
@@ -97,58 +96,54 @@ def plain_questioner(model, dialogue, name):
         "ocvd-no-category",
     ],
 )
-def test_forward_pass_and_gradients_equal_the_plain_equations(name, features):
+def test_forward_pass_and_gradients_equal_the_plain_equations(name, features, either_form):
     model, dialogues = toys.model(name, features), toys.dialogues(5, features)
-    _, _, reading = Forcing(model).read(dialogues)
-    logits = model.decoder.logits(reading.outputs)
-    fast_loss = plain_loss = 0
+    output = TeacherForcing(model).read(dialogues)
+    logits, words = model.decoder.logits(output.hidden), output.words
+    our_loss = plain_loss = 0
     for game, dialogue in enumerate(dialogues):
         plain_logits, plain_belief = plain_questioner(model, dialogue, name)
-        own = reading.game == game
-        fast_logits = logits[own][(reading.round[own] * 12 + reading.position[own]).argsort()]
-        fast_belief = reading.beliefs[game, -1, : len(plain_belief)]
-        torch.testing.assert_close(fast_logits, plain_logits, atol=1e-4, rtol=1e-4)
-        torch.testing.assert_close(fast_belief, plain_belief, atol=1e-5, rtol=1e-4)
-        fast_loss += fast_logits.logsumexp(1).sum() + fast_belief[0].log()
+        own = words.game == game
+        our_logits = logits[own][(words.round[own] * 12 + words.position[own]).argsort()]
+        our_belief = output.beliefs[game, -1, : len(plain_belief)]
+        torch.testing.assert_close(our_logits, plain_logits, atol=1e-4, rtol=1e-4)
+        torch.testing.assert_close(our_belief, plain_belief, atol=1e-5, rtol=1e-4)
+        our_loss += our_logits.logsumexp(1).sum() + our_belief[0].log()
         plain_loss += plain_logits.logsumexp(1).sum() + plain_belief[0].log()
     # The unknown label's row is never looked up here, so it has no gradient on either side.
     parameters = list(model.parameters())
-    fast, plain = (torch.autograd.grad(loss, parameters) for loss in (fast_loss, plain_loss))
-    for ours, theirs in zip(fast, plain, strict=True):
+    found, plain = (torch.autograd.grad(loss, parameters) for loss in (our_loss, plain_loss))
+    for ours, theirs in zip(found, plain, strict=True):
         assert theirs.abs().max() > 0
         torch.testing.assert_close(ours, theirs, atol=2e-4 * (1 + theirs.abs().max()), rtol=0)
 
 
-def test_the_fused_loss_and_its_gradients_are_those_of_cross_entropy():
-    torch.manual_seed(0)
-    decoder, outputs = Decoder(21, 4, 6, 4), (5 * torch.randn(40, 6)).requires_grad_()
-    words, shares = torch.randint(21, (40,)), torch.randn(40)
-    logits = decoder.logits(outputs)
-    plain = F.cross_entropy(logits, words, reduction="none")
-    fused, right = word_loss(decoder, outputs, words)
-    torch.testing.assert_close(fused, plain)
-    assert right.any() and torch.equal(right, (logits.argmax(1) == words).float())
-    inputs = [outputs, *decoder.logits.parameters()]
-    torch.testing.assert_close(*(torch.autograd.grad(x @ shares, inputs) for x in (fused, plain)))
+def test_the_loss_of_hand_worked_logits(either_form):
+    """The first two words tie for likeliest, so each is half right. The mask rules one out."""
+    to_logits, loss = nn.Linear(6, 3), fast.accelerated(toys.model("vdst")).loss
+    to_logits.bias.data = torch.tensor([2.0, 2.0, 1.0]).log()
+    nll, correct = loss(to_logits, torch.zeros(3, 6), torch.arange(3))
+    assert (-nll).exp().tolist() == pytest.approx([0.4, 0.4, 0.2])
+    assert correct.tolist() == [0.5, 0.5, 0]
+    mask = torch.full((2, 1), -torch.inf)
+    nll, correct = loss(to_logits, torch.zeros(2, 6), torch.tensor([1, 2]), mask)
+    assert (-nll).exp().tolist() == pytest.approx([2 / 3, 1 / 3])
+    assert correct.tolist() == [1, 0]
 
 
-def test_a_word_that_ties_for_first_is_half_right():
-    decoder = Decoder(3, 4, 6, 4)
-    decoder.logits.bias.data = torch.tensor([2.0, 2.0, 1.0])
-    assert word_loss(decoder, torch.zeros(3, 6), torch.arange(3))[1].tolist() == [0.5, 0.5, 0]
-
-
-def test_a_batch_without_a_word_leaves_the_belief_uniform():
-    _, _, reading = Forcing(toys.model("vdst")).read(toys.dialogues(2, rounds=0))
-    assert not len(reading.outputs)
-    assert torch.equal(reading.beliefs[:, -1], reading.beliefs[:, 0])
+def test_a_batch_without_a_word_leaves_the_belief_uniform(either_form):
+    output = TeacherForcing(toys.model("vdst")).read(toys.dialogues(2, rounds=0))
+    assert not len(output.hidden)
+    assert torch.equal(output.beliefs[:, -1], output.beliefs[:, 0])
 
 
 @pytest.mark.parametrize("name", ["vdst", "ocvd", "ocvd-plus"])
-def test_bfloat16_keeps_the_direction_of_every_gradient(name):
+def test_bfloat16_keeps_the_direction_of_every_gradient(name, either_form):
     model, dialogues = toys.model(name), toys.dialogues(12)
     if name != "ocvd-plus":
-        model.match.region.weight.data /= 100  # Eq. 6's inputs are this small at the paper's size.
+        model.tracker.region.weight.data /= (
+            100  # Eq. 6's inputs are this small at the paper's size.
+        )
 
     def gradients(bfloat16):
         loss = toys.loss(model, dialogues, bfloat16)
@@ -174,8 +169,8 @@ def test_the_guesser_reads_the_dialogue_as_one_stream():
     for turn in dialogue.turns:
         tokens += [*model.vocabulary.encode(turn.question), ANSWER_TOKENS[turn.answer]]
     summary = model.lstm(model.embed(torch.tensor(tokens)))[0][-1]
-    things = encode_things([dialogue.view], model.vocabulary, torch.device("cpu"))
-    candidates = model.candidate(torch.cat([model.category(things.labels), things.spatial], -1))
+    objects = encode_objects([dialogue.view], model.vocabulary, torch.device("cpu"))
+    candidates = model.candidate(torch.cat([model.category(objects.labels), objects.spatial], -1))
     expected = (candidates[0] @ summary).softmax(0).tolist()
     assert NeuralGuesser(model).believe([dialogue])[0] == pytest.approx(expected, abs=1e-5)
 
@@ -183,10 +178,10 @@ def test_the_guesser_reads_the_dialogue_as_one_stream():
 def test_spatial_vector_and_order_of_hand_worked_boxes():
     boxes = [("cup", 0, 0, 50, 25), ("cup", 60, 60, 10, 10), ("dog", 0, 90, 5, 5)]
     view = View(Scene(100, 100, tuple(Object(i, b[0], Box(*b[1:])) for i, b in enumerate(boxes))))
-    things = encode_things([view], toys.model("vdst").vocabulary, torch.device("cpu"))
-    assert things.spatial[0, 0].tolist() == [-1, 0.5, 0, 1, -0.5, 0.75, 1, 0.5]
+    objects = encode_objects([view], toys.model("vdst").vocabulary, torch.device("cpu"))
+    assert objects.spatial[0, 0].tolist() == [-1, 0.5, 0, 1, -0.5, 0.75, 1, 0.5]
     # From the left, the bottom and the smallest, then the reverse.
-    places = geometry(things, layout=True)[0, :, -18:].view(3, 6, 3).argmax(2)
+    places = geometry(objects, layout=True)[0, :, -18:].view(3, 6, 3).argmax(2)
     assert places.tolist() == [[0, 1, 1, 1, 0, 0], [1, 0, 0, 0, 1, 1], [0] * 6]
 
 

@@ -10,9 +10,9 @@ from whichone.game import Answer, Box, Game, Object, Scene, Turn, View
 from whichone.language.phrasing import Reader
 from whichone.models.decoding import Decoding
 from whichone.players.dialogue import Dialogue
-from whichone.players.neural import Forcing
-from whichone.training.reinforce import ReinforceLesson
-from whichone.training.rewards import GainReward, returns
+from whichone.players.neural import TeacherForcing
+from whichone.training.reinforce import ReinforceObjective
+from whichone.training.rewards import GainReward, discounted_returns
 from whichone.training.settings import Settings
 
 
@@ -25,19 +25,21 @@ def test_the_gradient_is_that_of_the_expected_reward_in_a_game_that_can_be_enume
     games = [replace(opening, limit=2, turns=pair) for pair in product(turns, repeat=2)]
     rewards = torch.tensor([float(g.turns[0].answer != g.turns[1].answer) for g in games])
 
-    _, talk, reading = Forcing(model).read(games)
-    logits = toys.allowed(model.decoder.logits(reading.outputs), reading.position, 3)
-    words = talk.words[reading.game, reading.round, reading.position]
-    each = logits.log_softmax(1).gather(1, words[:, None])[:, 0]
-    chances = torch.zeros(len(games)).index_add(0, reading.game, each).exp()
-    assert chances.sum().item() == pytest.approx(1)
+    output = TeacherForcing(model).read(games)
+    logits = toys.allowed(model.decoder.logits(output.hidden), output.words.position, 3)
+    each = logits.log_softmax(1).gather(1, output.words.targets[:, None])[:, 0]
+    probs = torch.zeros(len(games)).index_add(0, output.words.game, each).exp()
+    assert probs.sum().item() == pytest.approx(1)
     parameters = list(model.parameters())
-    truth = torch.autograd.grad(-(chances * rewards).sum(), parameters)
+    truth = torch.autograd.grad(-(probs * rewards).sum(), parameters)
 
-    lesson = ReinforceLesson(model, [], [], None, Settings(), Decoding("sampling", max_tokens=3))
+    objective = ReinforceObjective(
+        model, [], [], None, Settings(), Decoding("sampling", max_tokens=3)
+    )
     expected_loss = sum(
-        chance * lesson.objective([game], returns(torch.tensor([[0, 0, reward]]), 1.0))
-        for chance, game, reward in zip(chances.detach(), games, rewards, strict=True)
+        prob
+        * objective.policy_loss([game], discounted_returns(torch.tensor([[0, 0, reward]]), 1.0))
+        for prob, game, reward in zip(probs.detach(), games, rewards, strict=True)
     )
     for ours, exact in zip(torch.autograd.grad(expected_loss, parameters), truth, strict=True):
         torch.testing.assert_close(ours, exact, atol=1e-5, rtol=1e-3)
@@ -45,8 +47,8 @@ def test_the_gradient_is_that_of_the_expected_reward_in_a_game_that_can_be_enume
 
 
 def test_returns_by_hand():
-    assert returns(torch.tensor([[1.0, 2, 4]]), 0.5).tolist() == [[3, 4, 4]]
-    assert returns(torch.tensor([[1.0, 2, 4]]), 0.0).tolist() == [[1, 2, 4]]
+    assert discounted_returns(torch.tensor([[1.0, 2, 4]]), 0.5).tolist() == [[3, 4, 4]]
+    assert discounted_returns(torch.tensor([[1.0, 2, 4]]), 0.0).tolist() == [[1, 2, 4]]
 
 
 def test_gain_by_hand():

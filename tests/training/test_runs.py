@@ -22,7 +22,7 @@ from whichone.errors import InputError
 from whichone.evaluation.viewers import Stored
 from whichone.experiments.workspace import Workspace
 from whichone.game import View
-from whichone.models.inputs import encode_things
+from whichone.models.inputs import encode_objects
 from whichone.training.agent import train_with_partners
 from whichone.training.corpus import Corpus
 from whichone.training.job import Job, train
@@ -220,7 +220,7 @@ def test_features_kept_as_tensors_are_read_as_those_of_the_store(corpus, tmp_pat
     store, cpu = RegionStore(tmp_path / "store"), torch.device("cpu")
     on_card = OnCard(store, cpu)
     stored, kept = (
-        encode_things(list(map(viewer, scenes)), corpus.vocabulary, cpu, 5, features=True)
+        encode_objects(list(map(viewer, scenes)), corpus.vocabulary, cpu, 5, features=True)
         for viewer in (Stored(store), on_card)
     )
     torch.testing.assert_close(stored, kept, atol=0, rtol=0)
@@ -243,13 +243,13 @@ def test_a_workspace_sets_a_replaced_run_aside_and_takes_it_back(corpus, games_f
 def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_checkpoint(
     corpus, tmp_path, monkeypatch
 ):
-    from whichone.training.supervised import QuestionLesson
+    from whichone.training.supervised import QuestionObjective
 
-    def loss(self, games, step, original=QuestionLesson.loss):
+    def loss(self, games, step, original=QuestionObjective.loss):
         good = original(self, games, step)
         return good._replace(total=good.total * float("nan")) if step == 3 else good
 
-    monkeypatch.setattr(QuestionLesson, "loss", loss)
+    monkeypatch.setattr(QuestionObjective, "loss", loss)
     with pytest.raises(InputError, match="not finite at step 4"):
         train(tiny("vdst", tmp_path), corpus)
     assert all(t.isfinite().all() for t in load_file(tmp_path / "checkpoint.safetensors").values())

@@ -11,8 +11,10 @@ def bench(
     as_json: Annotated[bool, Option("--json", help="Print JSON, in games a second.")] = False,
 ) -> None:
     """Time training and self-play at the paper's size, beside the plainly written equations."""
+    from whichone.allocator import tune_for_batches
     from whichone.experiments.bench import bench as run
 
+    tune_for_batches()
     rates = run(repeats)
     if as_json:
         print(json.dumps(rates))

@@ -10,7 +10,7 @@ from whichone.game import Game, Turn
 from whichone.models.questioner import QuestionGenerator
 from whichone.play.viewers import Viewer, target_regions
 from whichone.players.dialogue import Dialogue
-from whichone.players.neural import Forcing
+from whichone.players.neural import TeacherForcing
 
 _BATCH = 512
 
@@ -50,7 +50,7 @@ def _belief_in_target(
     for first in range(0, len(games), _BATCH):
         batch = list(zip(games[first : first + _BATCH], turns[first : first + _BATCH], strict=True))
         dialogues = [Dialogue(viewer(game.scene), len(said), turns=said) for game, said in batch]
-        beliefs = Forcing(model).read(dialogues)[2].beliefs.cpu()
+        beliefs = TeacherForcing(model).read(dialogues).beliefs.cpu()
         shows = torch.tensor(
             target_regions([game for game, _ in batch], dialogues, beliefs.shape[2])
         )

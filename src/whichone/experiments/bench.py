@@ -16,7 +16,6 @@ from torch.nn import functional as F
 
 from whichone import hardware
 from whichone.data.vocabulary import END, SPECIALS, Vocabulary
-from whichone.evaluation.viewers import views_of
 from whichone.experiments.plain import PrintedVDST
 from whichone.game import Answer, Box, Game, Object, Scene, Turn, View
 from whichone.language.phrasing import Reader
@@ -25,15 +24,16 @@ from whichone.models.decoding import Decoding
 from whichone.models.inputs import SPATIAL
 from whichone.models.questioner import QuestionGenerator
 from whichone.play.loop import self_play
+from whichone.play.viewers import views_of
 from whichone.players.dialogue import Dialogue
 from whichone.players.neural import NeuralQuestioner
 from whichone.players.scripted import ScriptedGuesser
 from whichone.progress import track
 from whichone.training.loop import Trainer
 from whichone.training.presets import MODELS
-from whichone.training.reinforce import Environment, ReinforceLesson
+from whichone.training.reinforce import Environment, ReinforceObjective
 from whichone.training.settings import Settings
-from whichone.training.supervised import QuestionLesson
+from whichone.training.supervised import QuestionObjective
 
 GAMES, REGIONS, FEATURES, WORDS, ROUNDS, TOKENS = 64, 36, 2048, 4901, 5, 7
 _LABELS = [f"kind {number}" for number in range(80)]
@@ -83,15 +83,19 @@ class Workload:
         return model.to(hardware.best_device())
 
     def train(self, name: str, settings: Settings) -> Task:
-        lesson = QuestionLesson(self.model(name), self.games, [], self.view, settings, Reader())
-        trainer = Trainer(lesson, settings)
+        objective = QuestionObjective(
+            self.model(name), self.games, [], self.view, settings, Reader()
+        )
+        trainer = Trainer(objective, settings)
         return lambda: trainer.step(self.games, 0)
 
     def reinforce(self) -> Task:
         world = Environment(self.view, self, ScriptedGuesser(Reader()), self.reward)
         settings, sampling = Settings(optimizer="sgd"), Decoding("sampling", max_tokens=TOKENS)
-        lesson = ReinforceLesson(self.model("vdst"), self.games, [], world, settings, sampling)
-        trainer = Trainer(lesson, settings)
+        objective = ReinforceObjective(
+            self.model("vdst"), self.games, [], world, settings, sampling
+        )
+        trainer = Trainer(objective, settings)
         return lambda: trainer.step(self.games, 0)
 
     def play(self, name: str, decoding: Decoding = _GREEDY, bfloat16: bool | None = None) -> Task:

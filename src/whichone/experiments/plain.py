@@ -6,7 +6,7 @@ from torch.nn import functional as F
 
 from whichone.models.config import QuestionerConfig
 from whichone.models.inputs import SPATIAL
-from whichone.models.parts import BELIEF_FLOOR
+from whichone.models.layers import BELIEF_FLOOR
 
 
 class PrintedVDST(nn.Module):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from whichone.models.decoder import WORD_BLOCK
-
+WORD_BLOCK = 16
+"""Rows of logits are padded to a multiple of this. Aligned, they multiply a third faster."""
 _ROWS_TOGETHER = 640  # On a CPU. The logits of many more would not fit its cache.
 
 
@@ -41,7 +41,7 @@ def live_groups(going: Tensor, parent: Tensor) -> Iterator[Group]:
         yield Group(games, rows, place, *parent[rows].unique(return_inverse=True))
 
 
-def best_offers(scores: Tensor, place: Tensor, base: Tensor, count: int) -> tuple[Tensor, ...]:
+def best_extensions(scores: Tensor, place: Tensor, base: Tensor, count: int) -> tuple[Tensor, ...]:
     """The values, slots and words of each game's best `count` in `base[..., None] + scores[place]`.
 
     They all lie in the blocks of words whose maxima are best. That is many times faster than `topk`

@@ -48,6 +48,8 @@ class QuestionerConfig(_Config, frozen=True, tag="questioner"):
     """OCVD eq. 7."""
     layout: bool = False
     """Also show each region's grid cell and its order among like objects."""
+    variant: str = ""
+    """The class names of your own parts, with commas between. Each replaces the one in its slot."""
 
     @property
     def needs_labels(self) -> bool:

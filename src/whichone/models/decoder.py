@@ -1,84 +1,89 @@
-"""The question decoder: an LSTM over [context; word] (VDST eq. 5, OCVD eq. 11).
+"""The question decoder (QDer), and the loss of its words."""
 
-Its input splits into a part for the round and a part for the word, which is a table look-up. So a
-step costs one matrix product, and `lstm.step` serves teacher forcing and every way of decoding.
-"""
-
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from whichone.models.lstm import Memory, steps
-from whichone.models.products import Linear, Prepared, product_dtype, spare_rows, with_zeros
+from whichone.data.vocabulary import Vocabulary
+from whichone.models.config import QuestionerConfig
+from whichone.models.packing import PackedRound
+from whichone.models.part import Part
 
-WORD_BLOCK = 16
-"""Rows of logits are padded to a multiple of this. Aligned, they multiply a third faster."""
 
+class LSTMState(NamedTuple):
+    hidden: Tensor
+    cell: Tensor
 
-class Packing(NamedTuple):
-    """One round's N words without their padding: all first words, then all second words..."""
+    def rows(self, index: Tensor) -> "LSTMState":
+        return LSTMState(self.hidden.index_select(0, index), self.cell.index_select(0, index))
 
-    order: Tensor  # B: the games, longest question first
-    counts: list[int]  # How many questions reach each position
-    game: Tensor  # N
-    position: Tensor  # N
-    last: Tensor  # B: each game's final memory, among the B first memories and the N new ones
+    def head(self, rows: int) -> "LSTMState":
+        return LSTMState(self.hidden[:rows], self.cell[:rows])
 
     @classmethod
-    def of(cls, lengths: Tensor, device: torch.device) -> "Packing":
-        order = lengths.argsort(descending=True, stable=True)
-        going = torch.arange(int(lengths.max()))[:, None] < lengths[order]  # L, B
-        position, rank = going.nonzero().T
-        counts = going.sum(1)
-        starts = torch.cat([counts.new_tensor([0, len(order)]), counts]).cumsum(0)
-        parts = order[rank], position, starts[lengths] + order.argsort()
-        return cls(order.to(device), counts.tolist(), *(part.to(device) for part in parts))
+    def joined(cls, states: Sequence["LSTMState"]) -> "LSTMState":
+        return cls(*(torch.cat(part) for part in zip(*states, strict=True)))
 
 
-class Decoder(nn.Module):
-    def __init__(self, words: int, width: int, hidden: int, context: int) -> None:
-        super().__init__()
-        self.embed = nn.Embedding(words, width)
-        self.from_context = Linear(context, 4 * hidden)
-        self.from_word = Linear(width, 4 * hidden, bias=False)
+class Decoder(Part):
+    """VDST eq. 5 and OCVD eq. 11: an LSTM over [context; word], whose `logits` give the next."""
+
+    slot = "decoder"
+
+    def __init__(self, config: QuestionerConfig, vocabulary: Vocabulary, context: int) -> None:
+        super().__init__(config, vocabulary)
+        words, hidden = len(vocabulary.words), config.hidden
+        self.embed = nn.Embedding(words, config.width)
+        self.from_context = nn.Linear(context, 4 * hidden)
+        self.from_word = nn.Linear(config.width, 4 * hidden, bias=False)
         self.from_memory = nn.Linear(hidden, 4 * hidden, bias=False)
         self.logits = nn.Linear(hidden, words)
         # Some cells start out keeping their content for a word and some for a whole dialogue.
         # Otherwise a network takes very long to learn what it has already asked.
-        admit, keep, _, _ = self.from_context.bias.detach().chunk(4)
-        keep.copy_(torch.linspace(0, 5, hidden))
-        admit.copy_(-keep / 2)
+        input_bias, forget_bias, _, _ = self.from_context.bias.detach().chunk(4)
+        forget_bias.copy_(torch.linspace(0, 5, hidden))
+        input_bias.copy_(-forget_bias / 2)
 
-    def word_gates(self, vectors: Tensor) -> Tensor:
-        """The table of what each of these embedded words adds to the gates."""
-        return self.from_word(with_zeros(vectors, spare_rows(vectors)))[: len(vectors)].float()
+    def forward(self, context: Tensor, word: Tensor, state: LSTMState) -> LSTMState:
+        """Read one word of each game."""
+        gates = self.from_context(context).float() + self.from_word(self.embed(word))
+        gates = gates + self.from_memory(state.hidden)
+        input_gate, forget_gate, cell_gate, output_gate = gates.chunk(4, -1)
+        cell = forget_gate.sigmoid() * state.cell + input_gate.sigmoid() * cell_gate.tanh()
+        return LSTMState(output_gate.sigmoid() * cell.tanh(), cell)
 
-    def recurrent(self) -> Tensor:
-        """The weights of the last output, converted once: autocast would do it at every word."""
-        weight = self.from_memory.weight
-        return weight.detach().to(product_dtype(weight.device))
-
-    def output_layer(self) -> tuple[Tensor, Tensor]:
-        """The weight and bias of the logits, converted, and padded with words that never come."""
-        weight, bias = self.logits.weight, self.logits.bias
-        padding, dtype = -len(bias) % WORD_BLOCK, product_dtype(weight.device)
-        return (
-            F.pad(weight.to(dtype), (0, 0, 0, padding)),
-            F.pad(bias.to(dtype), (0, padding), value=-torch.inf),
-        )
+    def prepare(self, words: Tensor) -> Tensor:
+        """All of a batch's packed words as `read` takes them. A faster form works on them here."""
+        return words
 
     def read(
-        self,
-        recurrent: Prepared,
-        round_gates: Tensor,
-        word_gates: Tensor,
-        packing: Packing,
-        memory: Memory,
-    ) -> tuple[Tensor, Memory]:
-        """Teacher-force one round: the output for each packed word, and each game's last memory."""
-        gates = round_gates.index_select(0, packing.game) + word_gates
-        first, weight = memory.rows(packing.order), self.from_memory.weight
-        every = steps(gates, packing.counts, first, weight, recurrent)
-        return every.output[len(packing.order) :], every.rows(packing.last)
+        self, context: Tensor, words: Tensor, packing: PackedRound, state: LSTMState
+    ) -> LSTMState:
+        """Teacher-force one round: the B states in packing order, then the one after each word."""
+        context, states = context[packing.order], [state.rows(packing.order)]
+        for word in words.split(packing.counts):
+            states.append(self(context[: len(word)], word, states[-1].head(len(word))))
+        return LSTMState.joined(states)
+
+
+class WordLoss(Part):
+    """The terms of VDST eq. 8: -log p(w) for each word. Eq. 9 weighs them by their advantage."""
+
+    slot = "loss"
+
+    def forward(
+        self, to_logits: nn.Module, hidden: Tensor, words: Tensor, mask: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """Also gives 1 where the word was the likeliest, and a half for a tie.
+
+        `mask`, from `decoding.token_mask`, rules out the words that self-play could not have drawn.
+        """
+        logits = to_logits(hidden).float()
+        if mask is not None:
+            logits = logits + F.pad(mask, (0, logits.shape[1] - mask.shape[1]))
+        own = logits.detach().gather(1, words[:, None])[:, 0]
+        rival = logits.detach().scatter(1, words[:, None], -torch.inf).amax(1)
+        return F.cross_entropy(logits, words, reduction="none"), ((own - rival).sign() + 1) / 2

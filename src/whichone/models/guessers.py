@@ -7,9 +7,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from whichone.data.vocabulary import PAD, START, YES, Vocabulary
+from whichone.hardware import run_lstm
 from whichone.models.config import GuesserConfig, TrackingGuesserConfig
-from whichone.models.inputs import SPATIAL, Talk, Things, geometry, geometry_size
-from whichone.models.parts import (
+from whichone.models.inputs import SPATIAL, DialogueBatch, ObjectBatch, geometry, geometry_size
+from whichone.models.layers import (
     Likelihood,
     Matcher,
     QuestionEncoder,
@@ -40,19 +41,19 @@ class Guesser(nn.Module):
         self.category = label_embedding(vocabulary, config.labels)
         self.candidate = _candidate_network(config.labels + SPATIAL, config.width)
 
-    def forward(self, things: Things, talk: Talk) -> Beliefs:
+    def forward(self, objects: ObjectBatch, dialogues: DialogueBatch) -> Beliefs:
         # One stream of tokens for each game: start, question, answer, question, answer...
-        asked = talk.words[..., :1] != PAD
-        rounds = torch.cat([talk.words, talk.answers[..., None] * asked], -1)
+        asked = dialogues.words[..., :1] != PAD
+        rounds = torch.cat([dialogues.words, dialogues.answers[..., None] * asked], -1)
         tokens = F.pad(rounds.flatten(1), (1, 0), value=START)
-        longest = 1 + int((talk.lengths + (talk.lengths > 0)).sum(1).max())
+        longest = 1 + int((dialogues.lengths + (dialogues.lengths > 0)).sum(1).max())
         stream = tokens.gather(1, (tokens == PAD).byte().argsort(stable=True)[:, :longest])
-        outputs, _ = self.lstm(self.embed(stream))
+        outputs = run_lstm(self.lstm, self.embed(stream))
 
         ends = F.pad((rounds != PAD).sum(2).cumsum(1), (1, 0))  # B, T + 1
-        dialogue = outputs.take_along_dim(ends[..., None], 1)
-        candidates = self.candidate(torch.cat([self.category(things.labels), things.spatial], -1))
-        return Beliefs(masked_softmax(dialogue @ candidates.mT, things.present[:, None]))
+        summaries = outputs.take_along_dim(ends[..., None], 1)
+        candidates = self.candidate(torch.cat([self.category(objects.labels), objects.spatial], -1))
+        return Beliefs(masked_softmax(summaries @ candidates.mT, objects.present[:, None]))
 
 
 class TrackingGuesser(nn.Module):
@@ -70,21 +71,21 @@ class TrackingGuesser(nn.Module):
         else:
             self.answer = nn.Embedding(3, width)
 
-    def forward(self, things: Things, talk: Talk) -> Beliefs:
-        inputs = [self.category(things.labels), geometry(things, self.config.layout)]
+    def forward(self, objects: ObjectBatch, dialogues: DialogueBatch) -> Beliefs:
+        inputs = [self.category(objects.labels), geometry(objects, self.config.layout)]
         candidates = self.candidate(torch.cat(inputs, -1))  # B, m, width
         projected = self.match.object(candidates)
-        questions = self.turn(self.question(talk.words))  # B, T, width
-        beliefs, truths = [uniform(things.present)], []
+        questions = self.turn(self.question(dialogues.words))  # B, T, width
+        beliefs, truths = [uniform(objects.present)], []
         for index, question in enumerate(questions.unbind(1)):
-            belief, answers = beliefs[-1], talk.answers[:, index]
+            belief, answers = beliefs[-1], dialogues.answers[:, index]
             if self.config.likelihood:
                 truths.append(self.match(question, candidates, projected))
                 change = self.likelihood(truths[-1], answers)
             else:
                 turn, scale = question * self.answer(answers - YES), belief[..., None]
-                scores = self.match(turn, scale * candidates, scale * projected)
-                change = masked_softmax(scores, things.present)
-            asked = talk.words[:, index, :1] != PAD
-            beliefs.append(update_belief(belief, change, things.present).where(asked, belief))
+                logits = self.match(turn, scale * candidates, scale * projected)
+                change = masked_softmax(logits, objects.present)
+            asked = dialogues.words[:, index, :1] != PAD
+            beliefs.append(update_belief(belief, change, objects.present).where(asked, belief))
         return Beliefs(torch.stack(beliefs, 1), torch.stack(truths, 1) if truths else None)

@@ -21,7 +21,7 @@ _PLACES = 3
 LAYOUT = 2 * _GRID + len(_AREAS) + 1 + 6 * _PLACES
 
 
-class Things(NamedTuple):
+class ObjectBatch(NamedTuple):
     """The regions or the candidates of a batch."""
 
     present: Tensor  # B, m
@@ -30,7 +30,7 @@ class Things(NamedTuple):
     features: Tensor | None = None  # B, m, any
 
 
-class Talk(NamedTuple):
+class DialogueBatch(NamedTuple):
     """The dialogues of a batch. A round that a game lacks has length 0 and the answer n/a."""
 
     words: Tensor  # B, T, L
@@ -50,28 +50,28 @@ def spatial_vectors(boxes: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.stack([*corners, left + width / 2, top - height / 2, width, height], -1)
 
 
-def encode_things(
+def encode_objects(
     views: Sequence[View],
     vocabulary: Vocabulary,
     device: torch.device,
     most: int | None = None,
     features: bool = False,
-) -> Things:
+) -> ObjectBatch:
     """The first `most` objects of each view."""
     shown = [view.scene.objects[:most] for view in views]
     counts = [len(objects) for objects in shown]
     present = _mask(counts)
-    things = list(chain.from_iterable(shown))
-    boxes = np.fromiter(chain.from_iterable(thing.box for thing in things), np.float32)
+    every = list(chain.from_iterable(shown))
+    boxes = np.fromiter(chain.from_iterable(thing.box for thing in every), np.float32)
     sizes = np.array([(v.scene.width, v.scene.height) * 2 for v in views], np.float32)
     spatial = np.zeros((*present.shape, SPATIAL), np.float32)
     spatial[present] = spatial_vectors(boxes.reshape(-1, 4) / sizes.repeat(counts, 0))
     labels = np.zeros(present.shape, np.int64)
-    labels[present] = [vocabulary.label_id(thing.label) for thing in things]
+    labels[present] = [vocabulary.label_id(thing.label) for thing in every]
     tensors = [torch.from_numpy(array) for array in (present, labels, spatial)]
     if features:
         tensors.append(_padded([v.features[:n] for v, n in zip(views, counts, strict=True)]))
-    return Things(*(tensor.to(device) for tensor in tensors))
+    return ObjectBatch(*(tensor.to(device) for tensor in tensors))
 
 
 def _padded(features: list[Any]) -> Tensor:
@@ -83,12 +83,12 @@ def _padded(features: list[Any]) -> Tensor:
     return torch.from_numpy(padded)
 
 
-def encode_talk(
+def encode_dialogues(
     dialogues: Sequence[Sequence[Turn]],
     vocabulary: Vocabulary,
     device: torch.device,
     stopped: Sequence[bool] | None = None,
-) -> Talk:
+) -> DialogueBatch:
     """Dialogues marked as `stopped` get one more round, which holds only the stop token."""
     questions: list[tuple[int, ...]] = []
     replies: list[int] = []
@@ -103,27 +103,27 @@ def encode_talk(
     spoken = np.arange(max(1, lengths.max())) < lengths[..., None]
     words = np.zeros(spoken.shape, np.int64)
     words[spoken] = list(chain.from_iterable(questions))
-    return Talk(
+    return DialogueBatch(
         torch.from_numpy(words).to(device),
         torch.from_numpy(answers).to(device),
         torch.from_numpy(lengths),
     )
 
 
-def geometry(things: Things, layout: bool) -> Tensor:
+def geometry(objects: ObjectBatch, layout: bool) -> Tensor:
     """The spatial vector; with `layout`, also one-hot cell, size, and order among like objects."""
     if not layout:
-        return things.spatial
-    x, y, width, height = things.spatial[..., 4:].unbind(-1)
+        return objects.spatial
+    x, y, width, height = objects.spatial[..., 4:].unbind(-1)
     area = width * height / 4
     cells = ((torch.stack([x, -y], -1) + 1) * _GRID / 2).long().clamp(0, _GRID - 1)
     size = torch.bucketize(area, area.new_tensor(_AREAS), right=True)
     keys = torch.stack([x, y, area, -x, -y, -area], -1)  # B, m, 6
-    alike = (things.labels[:, :, None] == things.labels[:, None]) & things.present[:, None]
+    alike = (objects.labels[:, :, None] == objects.labels[:, None]) & objects.present[:, None]
     ahead = ((keys[:, None] < keys[:, :, None]) & alike[..., None]).sum(2)  # B, m, 6
     places = ahead[..., None] == torch.arange(_PLACES, device=ahead.device)
     parts = [F.one_hot(cells, _GRID).flatten(2), F.one_hot(size, len(_AREAS) + 1)]
-    return torch.cat([things.spatial, *parts, places.flatten(2)], -1)
+    return torch.cat([objects.spatial, *parts, places.flatten(2)], -1)
 
 
 def geometry_size(layout: bool) -> int:

@@ -5,8 +5,8 @@ from torch import Tensor, nn
 
 from whichone.data.vocabulary import Vocabulary
 from whichone.models.config import OracleConfig
-from whichone.models.inputs import SPATIAL, Talk, Things
-from whichone.models.parts import QuestionEncoder, label_embedding
+from whichone.models.inputs import SPATIAL, DialogueBatch, ObjectBatch
+from whichone.models.layers import QuestionEncoder, label_embedding
 
 
 class Oracle(nn.Module):
@@ -20,9 +20,9 @@ class Oracle(nn.Module):
             nn.Linear(2 * width + SPATIAL, width), nn.ReLU(), nn.Linear(width, 3)
         )
 
-    def forward(self, targets: Things, talk: Talk) -> Tensor:
+    def forward(self, targets: ObjectBatch, dialogues: DialogueBatch) -> Tensor:
         """Logits of yes, no and n/a for each question, if each thing is the target: B, T, m, 3."""
-        questions = self.question(talk.words)[:, :, None]
-        things = torch.cat([self.category(targets.labels), targets.spatial], -1)[:, None]
-        shape = (*talk.answers.shape, things.shape[2], -1)
-        return self.answer(torch.cat([questions.expand(shape), things.expand(shape)], -1)).float()
+        questions = self.question(dialogues.words)[:, :, None]
+        objects = torch.cat([self.category(targets.labels), targets.spatial], -1)[:, None]
+        shape = (*dialogues.answers.shape, objects.shape[2], -1)
+        return self.answer(torch.cat([questions.expand(shape), objects.expand(shape)], -1)).float()

@@ -1,202 +1,120 @@
-"""VDST, OCVD, their ablations, the baseline and `ocvd-plus`: one module, composed by its config.
+"""VDST, OCVD, their ablations, the baseline and `ocvd-plus`: one composition of small parts.
 
-A game is `see`, then for each round `context`, the decoder's words, and `hear`. `forward` does
-that for recorded dialogues, and `players.neural` for live ones.
+A game is `encode`, then for each round `attend`, the decoder's words, and `track`. `forward` does
+that for recorded dialogues, and `players.neural` for live ones. Shapes count B games, m regions,
+T rounds and N words in all.
 """
 
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
-from whichone.data.vocabulary import SPECIALS, START, Vocabulary
+from whichone.data.vocabulary import Vocabulary
+from whichone.models.composition import chosen_parts, from_file_keys, to_file_keys
 from whichone.models.config import QuestionerConfig
-from whichone.models.decoder import Decoder, Packing
-from whichone.models.guide import ATTRIBUTES, CLAUSE_CODES
-from whichone.models.inputs import Talk, Things
-from whichone.models.lstm import Memory
-from whichone.models.parts import label_embedding, masked_softmax, uniform, update_belief
-from whichone.models.products import Prepared
-from whichone.models.regions import DifferenceAttention, RegionEncoder
-from whichone.models.trackers import CrossModalMatching, LikelihoodTracker
+from whichone.models.decoder import LSTMState
+from whichone.models.inputs import DialogueBatch, ObjectBatch
+from whichone.models.layers import uniform
+from whichone.models.packing import PackedWords
+from whichone.models.regions import Regions
+from whichone.models.trackers import EncodedTurn
 
 
-class Sight(NamedTuple):
-    """What is worked out from the regions once a game. Parts that a model lacks are empty."""
-
-    present: Tensor  # B, m
-    objects: Tensor  # B, m, d
-    keys: Tensor  # for the tracker
-    own: Tensor  # for the attention
-    cross: Tensor
-
-
-class Focus(NamedTuple):
-    """One round's look at the regions."""
-
-    scale: Tensor  # B, m: each region is its first form times this
+class RoundContext(NamedTuple):
+    regions: Regions  # As the round's state has scaled them
     attention: Tensor  # B, m
-    round_gates: Tensor  # B, 4 hidden
+    vector: Tensor  # B, any: what the decoder reads beside each word
 
 
-class Reading(NamedTuple):
-    """A teacher-forced pass over N words."""
+class GeneratorOutput(NamedTuple):
+    """A teacher-forced pass."""
 
-    outputs: Tensor  # N, hidden
-    game: Tensor  # N
-    round: Tensor  # N
-    position: Tensor  # N
+    initial: Regions
+    words: PackedWords
+    hidden: Tensor  # N, hidden: the decoder's state from which each word is predicted
+    guides: Tensor  # B, T, codes
     beliefs: Tensor  # B, T + 1, m
     attention: Tensor  # B, T, m
     truth: Tensor | None  # B, T, m
-    memory: Memory
+    last_state: LSTMState
 
 
 class QuestionGenerator(nn.Module):
     def __init__(self, config: QuestionerConfig, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.config, self.vocabulary = config, vocabulary
-        width = context = config.width
-        self.encode = RegionEncoder(config, vocabulary)
-        if config.attention == "osda":
-            self.attend = DifferenceAttention(config)
-        if config.tracker == "cmm":
-            self.match = CrossModalMatching(config)
-        elif config.tracker == "likelihood":
-            self.track = LikelihoodTracker(config)
-            self.stop = nn.Linear(2, 1)
-        if config.guide == "clause":
-            self.category = label_embedding(vocabulary, width // 2)
-            self.attribute = nn.Embedding(ATTRIBUTES, width // 2, padding_idx=0)
-            # How often each attribute came up in training, in questions of 1, 2 and 3 clauses.
-            self.taught = nn.Buffer(torch.zeros(CLAUSE_CODES // 3, ATTRIBUTES, dtype=torch.long))
-            context += CLAUSE_CODES * (width // 2)
-        elif config.guide != "none":
-            self.category = label_embedding(vocabulary, width)
-            context += width
-        self.decoder = Decoder(len(vocabulary.words), width, config.hidden, context)
+        parts = chosen_parts(config)
+        # A checkpoint numbers the optimiser's state by the order of these.
+        self.encoder = parts["encoder"](config, vocabulary)
+        self.state = parts["state"](config, vocabulary)
+        self.scaling = parts["scaling"](config, vocabulary)
+        self.attention = parts["attention"](config, vocabulary)
+        self.tracker = parts["tracker"](config, vocabulary)
+        self.update = parts["update"](config, vocabulary)
+        self.stop = parts["stop"](config, vocabulary) if "stop" in parts else None
+        """Ends dialogues by the belief. Without it, the decoder's stop token does."""
+        self.guide = parts["guide"](config, vocabulary)
+        self.decoder = parts["decoder"](config, vocabulary, config.width + self.guide.size)
+        self.loss = parts["loss"](config, vocabulary)
+        self.register_state_dict_post_hook(to_file_keys)
+        self.register_load_state_dict_pre_hook(from_file_keys)
 
-    def see(self, things: Things) -> Sight:
-        objects = self.encode(things)
-        keys = own = cross = objects.new_empty(len(objects), 0)
-        if self.config.tracker != "none":
-            keys = (self.match if self.config.tracker == "cmm" else self.track).prepare(objects)
-        if self.config.attention == "osda":
-            own, cross = self.attend.prepare(objects, things.present)
-        return Sight(things.present, objects, keys, own, cross)
+    def encode(self, objects: ObjectBatch) -> Regions:
+        vectors = self.encoder(objects)  # VDST eq. 2; OCVD eqs. 1 to 3
+        return Regions(vectors * objects.present[..., None], objects.present)
 
-    def blank_memory(self, sight: Sight) -> Memory:
-        zeros = torch.zeros(len(sight.present), self.config.hidden, device=sight.present.device)
-        return Memory(zeros, zeros)
+    def start(self, initial: Regions) -> tuple[Tensor, LSTMState]:
+        """The belief and the decoder's state before any word."""
+        zeros = torch.zeros(len(initial.present), self.config.hidden, device=initial.present.device)
+        return uniform(initial.present), LSTMState(zeros, zeros)
 
-    def context(self, sight: Sight, belief: Tensor, guide: Tensor) -> Focus:
-        """Everything that the decoder is given for a round, from that round's guide codes."""
-        config, extras = self.config, []
-        scale = belief if config.tracker != "none" else sight.present.float()  # UoOR, VDST eq. 3
-        if config.guide == "clause":
-            kind, attribute, anchor = guide.unflatten(1, (-1, 3)).unbind(-1)
-            embedded = [self.category(kind), self.attribute(attribute), self.category(anchor)]
-            extras.append(torch.cat(embedded, -1).flatten(1))
-        elif config.guide != "none":
-            extras.append(self.category(guide[:, 0]))
-            if config.tracker != "likelihood":
-                scale = self._category_state(sight, belief, extras[0])
+    def attend(self, initial: Regions, belief: Tensor, codes: Tensor) -> RoundContext:
+        category = self.guide(codes)
+        state = self.state(belief, initial, category)  # OCVD eqs. 7 and 8
+        regions = self.scaling(initial, state)  # VDST eq. 3; OCVD eq. 9
+        visual, attention = self.attention(regions)  # VDST eq. 4; OCVD eq. 10
+        return RoundContext(regions, attention, torch.cat([visual, category], -1))
 
-        if config.attention == "osda":
-            weights = self.attend.weights(sight.own, sight.cross, scale, sight.present)
-            visual, attention = self.attend(weights, scale, sight.objects), weights.mean(1)
-        else:
-            attention = uniform(sight.present)
-            visual = ((attention * scale)[:, None] @ sight.objects)[:, 0]
-        round_gates = self.decoder.from_context(torch.cat([visual, *extras], -1)).float()
-        return Focus(scale, attention, round_gates)
-
-    def _category_state(self, sight: Sight, belief: Tensor, category: Tensor) -> Tensor:
-        """OCVD eqs. 7 and 8; eq. 9 scales the regions by it."""
-        if not self.config.similarity:
-            return masked_softmax(belief, sight.present)
-        similarity = (sight.objects @ category[..., None])[..., 0] / self.config.width**0.5
-        score = masked_softmax(similarity, sight.present)
-        return masked_softmax((belief + score) / 2, sight.present)
-
-    def hear(
-        self,
-        sight: Sight,
-        belief: Tensor,
-        scale: Tensor,
-        question: Tensor,
-        answers: Tensor,
-        answer_vectors: Tensor,
+    def track(
+        self, initial: Regions, regions: Regions, belief: Tensor, turn: EncodedTurn
     ) -> tuple[Tensor, Tensor | None]:
-        """The belief after an answer; and the question's truth, if the tracker has one."""
-        truth = None
-        if self.config.tracker == "none":
-            return belief, truth
-        if self.config.tracker == "cmm":
-            turn = torch.cat([question, F.embedding(answers, answer_vectors)], -1)
-            change = self.match(sight.keys, scale, turn, sight.present)
-        else:
-            change, truth = self.track(sight.keys, question, answers)
-        return update_belief(belief, change, sight.present), truth
+        """The belief after a turn; and the question's truth, if the tracker has one."""
+        change, truth = self.tracker(initial, regions, turn)  # VDST eq. 6; OCVD eq. 12
+        return self.update(belief, change, initial.present), truth  # VDST eq. 7
 
-    @property
-    def stops_by_belief(self) -> bool:
-        """Whether `stop_logits` ends its dialogues, in place of the decoder's stop token."""
-        return self.config.tracker == "likelihood"
-
-    def stop_logits(self, belief: Tensor) -> Tensor:
-        doubt = (1.001 - belief.amax(-1)).log() + 2.5
-        entropy = -torch.xlogy(belief, belief + 1e-9).sum(-1)
-        return 4 * self.stop(torch.stack([doubt, entropy], -1))[..., 0].float()
-
-    def forward(self, sight: Sight, talk: Talk, guides: Tensor) -> Reading:
-        """Teacher forcing. `guides` is B, T, codes. A round's first input is the last answer."""
-        if self.training and self.config.guide == "clause" and torch.is_grad_enabled():
-            attributes = guides[..., 1::3].flatten(0, 1)
-            clauses = (attributes > 0).sum(1, keepdim=True).expand_as(attributes)
-            self.taught.index_put_((clauses - 1, attributes), torch.ones_like(clauses), True)
-        firsts = F.pad(talk.answers[:, :-1], (1, 0), value=START)
-        inputs = torch.cat([firsts[..., None], talk.words[..., :-1]], -1)
-        packings = [Packing.of(lengths, inputs.device) for lengths in talk.lengths.unbind(1)]
-        game = torch.cat([packing.game for packing in packings])
-        position = torch.cat([packing.position for packing in packings])
-        rounds = torch.cat([torch.full_like(p.game, index) for index, p in enumerate(packings)])
-        # One look-up for the whole batch, because each one costs a table's worth of gradient.
-        specials = torch.arange(len(SPECIALS), device=inputs.device)
-        read = torch.cat([specials, inputs[game, rounds, position]])
-        used, copies = read.unique(return_inverse=True)
-        vectors = self.decoder.embed(used)
-        word_gates = self.decoder.word_gates(vectors).index_select(0, copies[len(specials) :])
-        by_round = word_gates.split([len(packing.game) for packing in packings])
-        answer_vectors, recurrent = vectors[: len(specials)], Prepared(self.decoder.recurrent())
-
-        memory, beliefs = self.blank_memory(sight), [uniform(sight.present)]
-        outputs, attention, truths = [], [], []
-        for index, packing in enumerate(packings):
-            focus = self.context(sight, beliefs[-1], guides[:, index])
-            output, memory = self.decoder.read(
-                recurrent, focus.round_gates, by_round[index], packing, memory
-            )
-            belief, truth = self.hear(
-                sight,
-                beliefs[-1],
-                focus.scale,
-                memory.output,
-                talk.answers[:, index],
-                answer_vectors,
-            )
-            beliefs.append(belief.where(talk.words[:, index, :1] > 0, beliefs[-1]))
-            outputs.append(output)
-            attention.append(focus.attention)
+    def forward(
+        self, initial: Regions, dialogues: DialogueBatch, guides: Tensor
+    ) -> GeneratorOutput:
+        words, answers = PackedWords(dialogues), dialogues.answers
+        inputs = words.by_round(self.decoder.prepare(words.inputs))
+        answer_vectors = self.decoder.embed(answers).unbind(1)
+        belief, state = self.start(initial)
+        beliefs, hidden, attention, truths = [belief], [], [], []
+        for j, packing in enumerate(words.rounds):
+            context = self.attend(initial, belief, guides[:, j])
+            states = self.decoder.read(context.vector, inputs[j], packing, state)  # VDST eq. 5
+            state = states.rows(packing.last)
+            turn = EncodedTurn(state.hidden, answer_vectors[j], answers[:, j])
+            updated, truth = self.track(initial, context.regions, belief, turn)
+            belief = updated.where(dialogues.words[:, j, :1] > 0, belief)  # Unless it has ended.
+            beliefs.append(belief)
+            hidden.append(states.hidden[len(belief) :])
+            attention.append(context.attention)
             truths += [] if truth is None else [truth]
-        return Reading(
-            torch.cat(outputs),
-            game,
-            rounds,
-            position,
+        return GeneratorOutput(
+            initial,
+            words,
+            torch.cat(hidden),
+            guides,
             torch.stack(beliefs, 1),
             torch.stack(attention, 1),
             torch.stack(truths, 1) if truths else None,
-            memory,
+            state,
         )
+
+    def word_losses(
+        self, output: GeneratorOutput, mask: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """Each word's term of VDST eq. 8, and whether it was the likeliest."""
+        return self.loss(self.decoder.logits, output.hidden, output.words.targets, mask)

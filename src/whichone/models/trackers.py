@@ -1,69 +1,100 @@
-"""How an answer changes the belief of a questioner."""
+"""How an answer changes a questioner's belief π over the regions."""
 
-from typing import Any
+from math import sqrt
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from whichone.data.vocabulary import Vocabulary
 from whichone.models.config import QuestionerConfig
-from whichone.models.parts import Likelihood, Matcher, masked_softmax
-from whichone.models.products import Linear
+from whichone.models.layers import Likelihood, Matcher, masked_softmax, update_belief
+from whichone.models.part import Part
+from whichone.models.regions import Regions
 
 
-class _Scores(torch.autograd.Function):
-    """`probe . sigmoid(scale * key)` by region, with a gradient twice as fast as autograd's."""
-
-    @staticmethod
-    def forward(ctx: Any, keys: Tensor, scale: Tensor, probe: Tensor) -> Tensor:
-        sigmoids = (scale[..., None] * keys).sigmoid_()
-        ctx.save_for_backward(keys, scale, probe, sigmoids)
-        return (probe[:, None] @ sigmoids.mT)[:, 0]
-
-    @staticmethod
-    def backward(ctx: Any, slope: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        keys, scale, probe, sigmoids = ctx.saved_tensors
-        inner = torch.ops.aten.sigmoid_backward(probe[:, None], sigmoids)
-        to_scale = slope * torch.linalg.vecdot(inner, keys)
-        return inner.mul_((slope * scale)[..., None]), to_scale, (slope[:, None] @ sigmoids)[:, 0]
+class EncodedTurn(NamedTuple):
+    question: Tensor  # B, hidden: the decoder's last hidden state
+    answer: Tensor  # B, d: its embedding
+    answer_token: Tensor  # B
 
 
-class CrossModalMatching(nn.Module):
-    """CMM: VDST eq. 6, OCVD eq. 12."""
-
-    def __init__(self, config: QuestionerConfig) -> None:
-        super().__init__()
-        self.region = Linear(config.width, config.width, bias=False)  # U
-        self.turn = Linear(config.hidden + config.width, config.width, bias=False)  # V
-        self.score = nn.Linear(config.width, 1, bias=False)
-
-    def prepare(self, objects: Tensor) -> Tensor:
-        """Scaling a row commutes with U, so the regions are projected once a game."""
-        return self.region(objects).float()
-
-    def forward(self, keys: Tensor, scale: Tensor, turn: Tensor, present: Tensor) -> Tensor:
-        """`turn` is the decoder's last output joined with the answer's embedding."""
-        probe = self.turn(turn).tanh() * self.score.weight / keys.shape[-1] ** 0.5
-        # tanh(x) is 2 sigmoid(2x) - 1, which is quicker on a CPU, and the softmax ignores the 1.
-        # These sigmoids all lie so near to a half that bfloat16 could not tell them apart.
-        with torch.autocast(keys.device.type, enabled=False):
-            scores = _Scores.apply(keys, 2 * scale, 2 * probe)
-        return masked_softmax(scores, present)
+class Evidence(NamedTuple):
+    change: Tensor  # B, m: π̂, the factor for each region's belief
+    truth: Tensor | None = None  # B, m: the logit that the question is true of it, if known
 
 
-class LikelihoodTracker(nn.Module):
-    """Ours: learns which regions a question is true of, and applies Bayes' rule."""
+class CrossModalMatching(Part):
+    """CMM, VDST eq. 6 and OCVD eq. 12, as VDST's authors coded it:
 
-    def __init__(self, config: QuestionerConfig) -> None:
-        super().__init__()
+    π̂ = softmax(w · (tanh(O Uᵀ) ⊙ tanh(Vᵀ [h; a])) / √d)
+    """
+
+    slot, key_prefix = "tracker", "match."
+
+    def __init__(self, config: QuestionerConfig, vocabulary: Vocabulary) -> None:
+        super().__init__(config, vocabulary)
+        self.region = nn.Linear(config.width, config.width, bias=False)  # U
+        self.turn = nn.Linear(config.hidden + config.width, config.width, bias=False)  # V
+        self.score = nn.Linear(config.width, 1, bias=False)  # w
+
+    def forward(self, initial: Regions, regions: Regions, turn: EncodedTurn) -> Evidence:
+        h_a = torch.cat([turn.question, turn.answer], -1)
+        fused = self.region(regions.vectors).tanh() * self.turn(h_a).tanh()[:, None]  # B, m, d
+        logits = self.score(fused)[..., 0] / sqrt(fused.shape[-1])
+        return Evidence(masked_softmax(logits, regions.present))
+
+
+class LikelihoodTracker(Part):
+    """Ours: learns which regions a question is true of, and gives the answer's likelihood."""
+
+    slot, key_prefix = "tracker", "track."
+
+    def __init__(self, config: QuestionerConfig, vocabulary: Vocabulary) -> None:
+        super().__init__(config, vocabulary)
         self.region = nn.Sequential(nn.Linear(config.width, config.width), nn.ReLU())
         self.question = nn.Linear(config.hidden, config.width)
         self.match = Matcher(config.width)
         self.likelihood = Likelihood()
 
-    def prepare(self, objects: Tensor) -> Tensor:
-        regions = self.region(objects)
-        return torch.cat([regions, self.match.object(regions)], -1)
+    def forward(self, initial: Regions, regions: Regions, turn: EncodedTurn) -> Evidence:
+        def keys() -> tuple[Tensor, Tensor]:
+            objects = self.region(initial.vectors)
+            return objects, self.match.object(objects)
 
-    def forward(self, keys: Tensor, question: Tensor, answers: Tensor) -> tuple[Tensor, Tensor]:
-        truth = self.match(self.question(question), *keys.chunk(2, -1))
-        return self.likelihood(truth, answers), truth
+        truth = self.match(self.question(turn.question), *initial.cached("likelihood", keys))
+        return Evidence(self.likelihood(truth, turn.answer_token), truth)
+
+
+class NoTracker(Part):
+    """Without CMM, no answer favours any region."""
+
+    slot = "tracker"
+
+    def forward(self, initial: Regions, regions: Regions, turn: EncodedTurn) -> Evidence:
+        return Evidence(regions.present.float())
+
+
+class BeliefUpdate(Part):
+    """VDST eq. 7 and OCVD eq. 12: π = norm(π · π̂). GST shares it."""
+
+    slot = "update"
+
+    def forward(self, belief: Tensor, change: Tensor, present: Tensor) -> Tensor:
+        return update_belief(belief, change, present)
+
+
+class BeliefStop(Part):
+    """Ours: the logit that a dialogue ends, from the belief's peak and entropy."""
+
+    slot = "stop"
+
+    def __init__(self, config: QuestionerConfig, vocabulary: Vocabulary) -> None:
+        super().__init__(config, vocabulary)
+        self.weight, self.bias = nn.Linear(2, 1).parameters()
+
+    def forward(self, belief: Tensor) -> Tensor:
+        doubt = (1.001 - belief.amax(-1)).log() + 2.5
+        entropy = -torch.xlogy(belief, belief + 1e-9).sum(-1)
+        logits = nn.functional.linear(torch.stack([doubt, entropy], -1), self.weight, self.bias)
+        return 4 * logits[..., 0].float()

@@ -102,7 +102,7 @@ class Guidance:
         # The tracker judges each region by itself, so it cannot follow a question with an anchor.
         if anchor or (kind and self._vocabulary.label_id(kind) == UNKNOWN_LABEL):
             return False
-        return bool(self._model.taught[among - 1, attribute_id(clause)] >= _TAUGHT)
+        return bool(self._model.guide.taught[among - 1, attribute_id(clause)] >= _TAUGHT)
 
     def _best_split(
         self, dialogue: Dialogue, options: _Options, belief: NDArray[np.float32]

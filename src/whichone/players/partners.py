@@ -7,7 +7,7 @@ from torch import Tensor
 
 from whichone.game import Answer, Game, Scene, Turn, View
 from whichone.models.guessers import Beliefs, Guesser, TrackingGuesser
-from whichone.models.inputs import Talk, Things, encode_talk, encode_things
+from whichone.models.inputs import DialogueBatch, ObjectBatch, encode_dialogues, encode_objects
 from whichone.models.oracle import Oracle
 from whichone.players.dialogue import Dialogue
 
@@ -17,11 +17,11 @@ ANSWERS = tuple(Answer)
 
 def _encoded(
     model: Oracle | Guesser | TrackingGuesser, dialogues: Sequence[Dialogue]
-) -> tuple[Things, Talk]:
+) -> tuple[ObjectBatch, DialogueBatch]:
     vocabulary, device = model.vocabulary, model.category.weight.device
     return (
-        encode_things([dialogue.view for dialogue in dialogues], vocabulary, device),
-        encode_talk([dialogue.turns for dialogue in dialogues], vocabulary, device),
+        encode_objects([dialogue.view for dialogue in dialogues], vocabulary, device),
+        encode_dialogues([dialogue.turns for dialogue in dialogues], vocabulary, device),
     )
 
 

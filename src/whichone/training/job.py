@@ -39,14 +39,19 @@ from whichone.players.neural import NeuralQuestioner
 from whichone.players.partners import NeuralAnswerer
 from whichone.players.scripted import ScriptedAnswerer
 from whichone.training.corpus import Corpus, file_fingerprint, successful
-from whichone.training.lesson import Lesson
 from whichone.training.loop import Trainer
+from whichone.training.objective import Objective
 from whichone.training.optimizers import boost_weights, boosts_for
 from whichone.training.record import Record, finish_record, open_record
-from whichone.training.reinforce import Environment, ReinforceLesson
+from whichone.training.reinforce import Environment, ReinforceObjective
 from whichone.training.rewards import GainReward, Partners, Reward, SuccessReward
 from whichone.training.settings import Recipe
-from whichone.training.supervised import GuesserLesson, OracleLesson, QuestionLesson, recorded
+from whichone.training.supervised import (
+    GuesserObjective,
+    OracleObjective,
+    QuestionObjective,
+    recorded,
+)
 
 
 @dataclass(frozen=True)
@@ -135,17 +140,17 @@ def _answerer(job: Job, corpus: Corpus) -> Answerer:
     )
 
 
-def _lesson(job: Job, corpus: Corpus, model: Model) -> Lesson:
+def _objective(job: Job, corpus: Corpus, model: Model) -> Objective:
     settings, reader = job.recipe.training, Reader.of_games(corpus.train)
     train, valid = corpus.train, corpus.valid
     if not job.self_play:
         train, valid = successful(train, "training games"), successful(valid, "validation games")
     if isinstance(model, Oracle):
-        return OracleLesson(model, train, valid)
+        return OracleObjective(model, train, valid)
     viewer = corpus.viewer(job.track)
     if isinstance(model, QuestionGenerator):
         if not job.self_play:
-            return QuestionLesson(model, train, valid, viewer, settings, reader)
+            return QuestionObjective(model, train, valid, viewer, settings, reader)
         assert job.guesser is not None
         guesser, answerer = load_guesser(job.guesser), _answerer(job, corpus)
         reward: Reward = SuccessReward(guesser, corpus.candidates)
@@ -158,9 +163,9 @@ def _lesson(job: Job, corpus: Corpus, model: Model) -> Lesson:
                 )
             reward = GainReward(reader, settings.repeat_cost, partners)
         world = Environment(viewer, answerer, guesser, reward)
-        return ReinforceLesson(model, train, valid, world, settings)
+        return ReinforceObjective(model, train, valid, world, settings)
     if not job.self_play:
-        return GuesserLesson(model, train, valid, recorded(corpus.candidates), settings, reader)
+        return GuesserObjective(model, train, valid, recorded(corpus.candidates), settings, reader)
 
     assert job.questioner is not None
     answerer, device = _answerer(job, corpus), hardware.best_device()
@@ -171,7 +176,7 @@ def _lesson(job: Job, corpus: Corpus, model: Model) -> Lesson:
         dialogues = self_play(partner, answerer, games, views_of(games, viewer), limit, share=True)
         return shown_candidates(games, dialogues, corpus.candidates)
 
-    return GuesserLesson(model, train, valid, played, settings, reader)
+    return GuesserObjective(model, train, valid, played, settings, reader)
 
 
 def train(job: Job, corpus: Corpus, overwrite: bool = False) -> Record:
@@ -211,7 +216,7 @@ def _trainer(job: Job, corpus: Corpus, recipe: Recipe) -> Trainer:
             boost_weights(model, boosts)
     if job.self_play and isinstance(model, QuestionGenerator):
         boost_weights(model, {"decoder.logits": recipe.training.sharpen})
-    return Trainer(_lesson(job, corpus, model.train()), recipe.training, boosts)
+    return Trainer(_objective(job, corpus, model.train()), recipe.training, boosts)
 
 
 def trial_trainer(job: Job, corpus: Corpus) -> Trainer:
@@ -221,7 +226,7 @@ def trial_trainer(job: Job, corpus: Corpus) -> Trainer:
 
 def _fit(job: Job, corpus: Corpus, record: Record) -> Record:
     trainer, config = _trainer(job, corpus, record.recipe), record.recipe.model
-    model = trainer.lesson.model
+    model = trainer.objective.model
     best, progress = trainer.fit(job.out, corpus.store if "regions" in record.inputs else None)
     record = replace(record, finished=True, seconds=round(progress.seconds), curve=progress.curve)
     if trainer.processes.is_main_process:

@@ -23,7 +23,7 @@ from whichone.errors import InputError
 from whichone.game import Game
 from whichone.progress import notice, track
 from whichone.training.checkpoint import Check, Progress, load_checkpoint, save_checkpoint
-from whichone.training.lesson import Lesson
+from whichone.training.objective import Objective
 from whichone.training.optimizers import Boosts, divide_gradients, make_optimizer, set_learning_rate
 from whichone.training.settings import Settings
 
@@ -38,17 +38,19 @@ def total_steps(settings: Settings, examples: int) -> int:
 
 
 class Trainer:
-    def __init__(self, lesson: Lesson, settings: Settings, boosts: Boosts | None = None) -> None:
-        self.lesson, self.settings = lesson, settings
+    def __init__(
+        self, objective: Objective, settings: Settings, boosts: Boosts | None = None
+    ) -> None:
+        self.objective, self.settings = objective, settings
         tune_for_batches()
         self.processes = hardware.processes()
-        lesson.module.to(self.processes.device)
-        self.optimizer = make_optimizer(lesson.module, settings, boosts or {})
-        self.steps = total_steps(settings, len(lesson.train))
-        self._parameters = list(lesson.module.parameters())
+        objective.module.to(self.processes.device)
+        self.optimizer = make_optimizer(objective.module, settings, boosts or {})
+        self.steps = total_steps(settings, len(objective.train))
+        self._parameters = list(objective.module.parameters())
 
     def _precision(self) -> torch.autocast:
-        device, width = self.processes.device, self.lesson.model.config.width
+        device, width = self.processes.device, self.objective.model.config.width
         if self.settings.precision == "auto":
             return hardware.precision(device, hardware.prefers_bfloat16(device, width))
         return hardware.precision(device, self.settings.precision == "bfloat16")
@@ -59,13 +61,15 @@ class Trainer:
     def batches(self, start: int) -> Iterator[list[Game]]:
         """Batches without end, from step `start` on."""
         size = self.settings.batch
-        epoch, skip = divmod(start, math.ceil(len(self.lesson.train) / size))
+        epoch, skip = divmod(start, math.ceil(len(self.objective.train) / size))
         while True:
-            random, games = Random(f"{self.settings.seed} {epoch}"), list(self.lesson.train)
+            random, games = Random(f"{self.settings.seed} {epoch}"), list(self.objective.train)
             random.shuffle(games)
             batches = []
             for first in range(0, len(games), size * _SORTED_TOGETHER):
-                pool = sorted(games[first : first + size * _SORTED_TOGETHER], key=self.lesson.size)
+                pool = sorted(
+                    games[first : first + size * _SORTED_TOGETHER], key=self.objective.size
+                )
                 batches += [pool[at : at + size] for at in range(0, len(pool), size)]
             random.shuffle(batches)
             yield from batches[skip:]
@@ -77,7 +81,7 @@ class Trainer:
         sums = torch.zeros(3, device=self.processes.device)
         if games := self._own_share(batch):
             with self._precision():
-                loss = self.lesson.loss(games, step)
+                loss = self.objective.loss(games, step)
             loss.total.backward()
             sums[0], sums[1], sums[2] = loss.total.detach(), loss.examples, loss.right
         total, count, right = self._add_up(sums).tolist()
@@ -105,15 +109,15 @@ class Trainer:
     @torch.no_grad()
     def validate(self) -> tuple[float, float]:
         """The mean loss, and the percentage right."""
-        games = list(self.lesson.valid)
+        games = list(self.objective.valid)
         Random(0).shuffle(games)
         games = sorted(
-            self._own_share(games[: self.settings.validation_games]), key=self.lesson.size
+            self._own_share(games[: self.settings.validation_games]), key=self.objective.size
         )
         sums = torch.zeros(3, device=self.processes.device)
         for first in range(0, len(games), _VALIDATION_BATCH):
             with self._precision():
-                loss = self.lesson.validate(games[first : first + _VALIDATION_BATCH])
+                loss = self.objective.validate(games[first : first + _VALIDATION_BATCH])
             sums += sums.new_tensor([float(part) for part in loss])
         total, count, right = reduce(sums, "sum").tolist()
         return total / count, 100 * right / count
@@ -123,7 +127,7 @@ class Trainer:
 
         The next batch's features are read from `store` during each step.
         """
-        module, writes = self.lesson.module, self.processes.is_main_process
+        module, writes = self.objective.module, self.processes.is_main_process
         best, at = load_checkpoint(folder, module, self.optimizer)
         if at.step and writes:
             notice(f"{folder}: resuming at step {at.step:,} of {self.steps:,}")
@@ -148,7 +152,7 @@ class Trainer:
                 log.add_scalar("train/right", right / count, at.step)
             checking = at.step % between_checks == 0 or at.step == self.steps
             if checking and self._check(at, folder, log):
-                weights = self.lesson.model.state_dict()
+                weights = self.objective.model.state_dict()
                 best = {name: tensor.cpu().clone() for name, tensor in weights.items()}
             waited = time.monotonic() - saved_at
             if writes and (checking or waited > _SECONDS_BETWEEN_CHECKPOINTS):

@@ -19,8 +19,8 @@ def boosts_for(config: ModelConfig, regions: float) -> Boosts:
     if not isinstance(config, QuestionerConfig) or config.tracker != "cmm":
         return {}
     # An answer flips a question's evidence only where V's tanh bends, so V is larger too.
-    boosts = {"attend.merge": regions, "match.region": 0.75 * regions, "match.turn": 3}
-    return boosts | {"match.score": config.width**0.5}
+    boosts = {"attention.merge": regions, "tracker.region": 0.75 * regions, "tracker.turn": 3}
+    return boosts | {"tracker.score": config.width**0.5}
 
 
 def _factor(name: str, boosts: Boosts) -> float:
@@ -32,7 +32,7 @@ def _factor(name: str, boosts: Boosts) -> float:
 def boost_weights(model: nn.Module, boosts: Boosts) -> None:
     for name, parameter in model.named_parameters():
         # The score only steps further. Starting large, it would scatter the belief at random.
-        parameter.mul_(1.0 if name.startswith("match.score") else _factor(name, boosts))
+        parameter.mul_(1.0 if name.startswith("tracker.score") else _factor(name, boosts))
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:
@@ -63,8 +63,8 @@ class Muon(torch.optim.Adam):
                     state = self.state[weight]
                     if not state:  # Adam will not load a state that has no step.
                         state.update(step=torch.tensor(0.0), momentum=torch.zeros_like(weight))
-                    gradient = weight.grad.div_(self.grad_scale)
-                    update = gradient.lerp(state["momentum"].lerp_(gradient, 0.1), 0.9)
+                    grad = weight.grad.div_(self.grad_scale)
+                    update = grad.lerp(state["momentum"].lerp_(grad, 0.1), 0.9)
                     size = 0.2 * max(weight.shape) ** 0.5  # About that of an Adam step.
                     weight.sub_(_orthogonal(update), alpha=group["lr"] * size)
                     weight.grad = None  # Adam passes over it.
@@ -85,7 +85,13 @@ def make_optimizer(module: nn.Module, settings: Settings, boosts: Boosts) -> tor
 
 def divide_gradients(optimizer: torch.optim.Optimizer, divisor: float) -> None:
     """Have the next step divide as it goes, as it does for `GradScaler`, which saves a pass."""
-    device = optimizer.param_groups[0]["params"][0].device
+    weights = [weight for group in optimizer.param_groups for weight in group["params"]]
+    if not getattr(optimizer, "_step_supports_amp_scaling", False):  # A private promise.
+        for weight in weights:
+            if weight.grad is not None:
+                weight.grad.div_(divisor)
+        divisor = 1.0
+    device = weights[0].device
     optimizer.grad_scale = torch.tensor(divisor, device=device)  # type: ignore[attr-defined]
 
 

@@ -8,14 +8,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from whichone.evaluation.tracks import ARENA_NOISE
-from whichone.evaluation.viewers import Viewer, shown_candidates
 from whichone.game import Game, Turn, View
 from whichone.language.meaning import topic
 from whichone.language.phrasing import Reader
-from whichone.models.parts import masked_softmax
+from whichone.models.layers import masked_softmax
+from whichone.play.viewers import Viewer, shown_candidates
 from whichone.players.dialogue import Dialogue
 from whichone.players.partners import ANSWERS, NeuralAnswerer, NeuralGuesser
+from whichone.players.scripted import ARENA_NOISE
 from whichone.training.supervised import asked_rounds, question_truths, target_places
 
 Reward = Callable[[Sequence[Game], Sequence[Dialogue]], Tensor]
@@ -39,8 +39,8 @@ class SuccessReward:
         return F.pad(won[:, None], (beliefs.shape[1] - 1, 0))
 
 
-def _entropy(chances: Tensor) -> Tensor:
-    return -torch.xlogy(chances, chances).sum(-1) / log(2)
+def _entropy(probs: Tensor) -> Tensor:
+    return -torch.xlogy(probs, probs).sum(-1) / log(2)
 
 
 class Partners(NamedTuple):
@@ -72,25 +72,27 @@ class GainReward:
         rounds = max(len(dialogue.turns) for dialogue in shown)
         counts = torch.tensor([len(game.scene.objects) for game in games])
         present = torch.arange(int(counts.max())) < counts[:, None]
-        chances = self._chances(shown, rounds, present.shape[1])  # B, T, m, 3
+        probs = self._probs(shown, rounds, present.shape[1])  # B, T, m, 3
         faults = torch.tensor([self._faults(d.turns, rounds) for d in shown])
         answers = [[ANSWERS.index(t.answer) for t in d.turns] + [0] * rounds for d in shown]
         heard = torch.tensor([row[:rounds] for row in answers])[..., None, None]
 
-        telling = asked_rounds(shown, rounds) & (faults == 0)
-        evidence = (chances.take_along_dim(heard, 3)[..., 0] + 1e-9).log() * telling[..., None]
+        informative = asked_rounds(shown, rounds) & (faults == 0)
+        evidence = (probs.take_along_dim(heard, 3)[..., 0] + 1e-9).log() * informative[..., None]
         beliefs = masked_softmax(F.pad(evidence.cumsum(1), (0, 0, 1, 0)), present[:, None])
         before = beliefs[:, :-1]
-        gain = _entropy((before[..., None] * chances).sum(2)) - (before * _entropy(chances)).sum(2)
+        gain = _entropy((before[..., None] * probs).sum(2)) - (before * _entropy(probs)).sum(2)
         if self._partners is not None:
             # What the Oracle tells is of use only as far as the Guesser understands it.
             moves = self._partners.guesser.track(shown).by_round.cpu().diff(dim=1)
             gain = _ORACLE_SHARE * gain + _GUESSER_SHARE * (beliefs[:, 1:] * moves).sum(2)
         stop = torch.where(beliefs[:, -1].amax(1, keepdim=True) >= _SURE, _STOP, -_STOP)
         lengths = torch.tensor([[len(dialogue.turns)] for dialogue in shown])
-        return F.pad(gain * telling - self._repeat_cost * faults, (0, 1)).scatter(1, lengths, stop)
+        return F.pad(gain * informative - self._repeat_cost * faults, (0, 1)).scatter(
+            1, lengths, stop
+        )
 
-    def _chances(self, dialogues: Sequence[Dialogue], rounds: int, width: int) -> Tensor:
+    def _probs(self, dialogues: Sequence[Dialogue], rounds: int, width: int) -> Tensor:
         """Of yes, no and n/a, if each candidate were the target."""
         if self._partners is not None:
             return self._partners.oracle.for_every_object(dialogues).softmax(-1).cpu()
@@ -110,7 +112,7 @@ class GainReward:
         return faults
 
 
-def returns(rewards: Tensor, discount: float) -> Tensor:
+def discounted_returns(rewards: Tensor, discount: float) -> Tensor:
     """For each round, its own reward plus the discounted later ones."""
     rounds = torch.arange(rewards.shape[1])
     delay = rounds[:, None] - rounds

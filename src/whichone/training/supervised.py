@@ -7,20 +7,20 @@ from msgspec.structs import replace
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from whichone.evaluation.viewers import Viewer, target_regions
 from whichone.game import Game
 from whichone.language.meaning import Layout
 from whichone.language.phrasing import Reader
+from whichone.models import fast
 from whichone.models.guessers import Guesser, TrackingGuesser
 from whichone.models.oracle import Oracle
 from whichone.models.questioner import QuestionGenerator
 from whichone.play.loop import MAX_AUTO_QUESTIONS
+from whichone.play.viewers import Viewer, target_regions
 from whichone.players.dialogue import Dialogue
-from whichone.players.neural import Forcing
+from whichone.players.neural import TeacherForcing
 from whichone.players.partners import ANSWERS, NeuralAnswerer, NeuralGuesser
-from whichone.training.lesson import Lesson, Loss
+from whichone.training.objective import Loss, Objective
 from whichone.training.settings import Settings
-from whichone.training.word_loss import word_loss
 
 Source = Callable[[Sequence[Game], int], list[Dialogue]]
 """Gives the dialogues of some games at a step of training: recorded ones, or self-play."""
@@ -66,7 +66,7 @@ def truth_loss(logits: Tensor, dialogues: Sequence[Dialogue], reader: Reader) ->
     )
 
 
-class OracleLesson(Lesson):
+class OracleObjective(Objective):
     def __init__(self, model: Oracle, train: Sequence[Game], valid: Sequence[Game]) -> None:
         self.module, self._player = nn.ModuleDict({"model": model}), NeuralAnswerer(model)
         self.train, self.valid = (
@@ -77,12 +77,12 @@ class OracleLesson(Lesson):
     def loss(self, games: Sequence[Game], step: int) -> Loss:
         logits = self._player.logits(games, [game.turns[0].question for game in games])
         answers = [ANSWERS.index(game.turns[0].answer) for game in games]
-        wanted = torch.tensor(answers, device=logits.device)
-        total = F.cross_entropy(logits, wanted, reduction="sum")
-        return Loss(total, len(games), (logits.argmax(1) == wanted).sum())
+        labels = torch.tensor(answers, device=logits.device)
+        total = F.cross_entropy(logits, labels, reduction="sum")
+        return Loss(total, len(games), (logits.argmax(1) == labels).sum())
 
 
-class GuesserLesson(Lesson):
+class GuesserObjective(Objective):
     def __init__(
         self,
         model: Guesser | TrackingGuesser,
@@ -100,12 +100,12 @@ class GuesserLesson(Lesson):
         dialogues = self._source(games, step)
         beliefs, truth = self._player.track(dialogues)
         targets = target_places(games, dialogues).to(beliefs.device)
-        chance = beliefs.take_along_dim(targets[:, None, None], 2)[..., 0]  # B, T + 1
-        surprise = -(chance + 1e-12).log()
+        probs = beliefs.take_along_dim(targets[:, None, None], 2)[..., 0]  # B, T + 1
+        nll = -(probs + 1e-12).log()
         if isinstance(self._player.model, Guesser):
-            total = surprise[:, -1].sum()
+            total = nll[:, -1].sum()
         else:  # GST's loss, for each game the mean over its rounds.
-            by_round = 0.7 * surprise[:, 1:] - 0.3 * (1.1 + chance.diff()).log()
+            by_round = 0.7 * nll[:, 1:] - 0.3 * (1.1 + probs.diff()).log()
             asked = asked_rounds(dialogues, by_round.shape[1]).to(beliefs.device)
             total = ((by_round * asked).sum(1) / asked.sum(1).clamp(min=1)).sum()
         if truth is not None and self._settings.teaching:
@@ -113,7 +113,7 @@ class GuesserLesson(Lesson):
         return Loss(total, len(games), (beliefs[:, -1].argmax(1) == targets).sum())
 
 
-class QuestionLesson(Lesson):
+class QuestionObjective(Objective):
     def __init__(
         self,
         model: QuestionGenerator,
@@ -123,7 +123,7 @@ class QuestionLesson(Lesson):
         settings: Settings,
         reader: Reader,
     ) -> None:
-        self.module, self._forcing = nn.ModuleDict({"model": model}), Forcing(model)
+        self.module, self._forcing = nn.ModuleDict({"model": model}), TeacherForcing(model)
         self.train, self.valid = train, valid
         self._source, self._settings, self._reader = recorded(viewer), settings, reader
 
@@ -131,29 +131,30 @@ class QuestionLesson(Lesson):
         dialogues, settings = self._source(games, step), self._settings
         # A scripted dialogue that ran into the limit did not choose to end.
         stopped = [len(game.turns) != MAX_AUTO_QUESTIONS for game in games]
-        model = self._forcing.model
-        _, talk, reading = self._forcing.read(dialogues, None if model.stops_by_belief else stopped)
-        words = talk.words[reading.game, reading.round, reading.position]
-        surprise, right = word_loss(model.decoder, reading.outputs, words)
-        total = surprise.sum()
-        if model.stops_by_belief:
-            asked = asked_rounds(dialogues, talk.answers.shape[1]).float()
+        model = fast.accelerated(self._forcing.model)
+        output = self._forcing.read(dialogues, stopped if model.stop is None else None, model)
+        if torch.is_grad_enabled():  # Validation teaches nothing.
+            model.guide.count(output.guides)
+        nll, correct = model.word_losses(output)
+        total = nll.sum()  # VDST eq. 8
+        if model.stop is not None:
+            asked = asked_rounds(dialogues, output.guides.shape[1]).float()
             last = -F.pad(asked, (0, 1)).diff() * torch.tensor(stopped)[:, None]
-            stops = model.stop_logits(reading.beliefs[:, 1:].detach())
+            stops = model.stop(output.beliefs[:, 1:].detach())
             total = total + F.binary_cross_entropy_with_logits(
                 stops, last.to(stops), asked.to(stops), reduction="sum"
             )
         if settings.tracking:
-            total = total + settings.tracking * _lost_target(reading.beliefs, games, dialogues)
-        if reading.truth is not None and settings.teaching:
-            total = total + settings.teaching * truth_loss(reading.truth, dialogues, self._reader)
-        return Loss(total, len(words), right.sum())
+            total = total + settings.tracking * _tracking_loss(output.beliefs, games, dialogues)
+        if output.truth is not None and settings.teaching:
+            total = total + settings.teaching * truth_loss(output.truth, dialogues, self._reader)
+        return Loss(total, len(nll), correct.sum())
 
 
-def _lost_target(beliefs: Tensor, games: Sequence[Game], dialogues: Sequence[Dialogue]) -> Tensor:
+def _tracking_loss(beliefs: Tensor, games: Sequence[Game], dialogues: Sequence[Dialogue]) -> Tensor:
     """Minus the log of the belief in the regions that show the target, summed over the rounds."""
     _, rounds, width = beliefs.shape
     shows = torch.tensor(target_regions(games, dialogues, width))
     counted = asked_rounds(dialogues, rounds - 1) & shows.any(1, keepdim=True)
-    chance = (beliefs[:, 1:] * shows[:, None].to(beliefs)).sum(2)
-    return -((chance + 1e-12).log() * counted.to(beliefs)).sum()
+    probs = (beliefs[:, 1:] * shows[:, None].to(beliefs)).sum(2)
+    return -((probs + 1e-12).log() * counted.to(beliefs)).sum()

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 from torch import Tensor, nn
 
 from whichone.game import Game
-from whichone.models.folder import Model
+from whichone.models.build import Model
 
 
 class Loss(NamedTuple):
@@ -18,7 +18,7 @@ class Loss(NamedTuple):
     """How many of them came out right."""
 
 
-class Lesson:
+class Objective:
     module: nn.Module
     """All that is trained. Its child `model` is what gets saved for use."""
     train: Sequence[Game]

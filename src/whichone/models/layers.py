@@ -1,16 +1,17 @@
-"""Small parts that several networks share."""
+"""Small layers and functions that several networks share."""
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from whichone.data.vocabulary import NO, PAD, UNKNOWN_LABEL, YES, Vocabulary
-from whichone.models.products import with_zeros
+from whichone.hardware import run_lstm
 
 BELIEF_FLOOR = 1e-5
 
 
-def masked_softmax(scores: Tensor, present: Tensor) -> Tensor:
-    return scores.float().masked_fill(~present, -torch.inf).softmax(-1)
+def masked_softmax(logits: Tensor, present: Tensor) -> Tensor:
+    return logits.float().masked_fill(~present, -torch.inf).softmax(-1)
 
 
 def uniform(present: Tensor) -> Tensor:
@@ -41,7 +42,7 @@ class QuestionEncoder(nn.Module):
         distinct, copies = words.flatten(0, 1).unique(dim=0, return_inverse=True)
         # oneDNN keeps a kernel of a few MB for each shape that it meets, so let it meet few.
         spare = -len(distinct) % 2 ** max(len(distinct).bit_length() - 4, 0)
-        outputs, _ = self.lstm(self.embed(with_zeros(distinct, spare)))
+        outputs = run_lstm(self.lstm, self.embed(F.pad(distinct, (0, 0, 0, spare))))
         last = ((distinct != PAD).sum(1) - 1).clamp(min=0)
         final = outputs[torch.arange(len(last), device=last.device), last]
         return final.index_select(0, copies).unflatten(0, words.shape[:2])

@@ -1,0 +1,77 @@
+"""Which part fills each slot of a question generator, and what its weights are called on disk."""
+
+from typing import Any
+
+from torch import nn
+
+from whichone.errors import InputError
+from whichone.models import attention, decoder, guide, regions, states, trackers
+from whichone.models.config import QuestionerConfig
+from whichone.models.part import Part, variant_parts
+
+
+def standard_parts(config: QuestionerConfig) -> dict[str, type[Part]]:
+    parts: list[type[Part]] = [
+        {"joined": regions.RegionEncoder, "fused": regions.FeatureFusion}[config.encoder],
+        {
+            "none": guide.Guide,
+            "pointer": guide.CategoryGuide,
+            "random": guide.CategoryGuide,
+            "clause": guide.ClauseGuide,
+        }[config.guide],
+        _state(config),
+        regions.RegionScaling,
+        {"osda": attention.DifferenceAttention, "mean": attention.MeanPooling}[config.attention],
+        decoder.Decoder,
+        {
+            "none": trackers.NoTracker,
+            "cmm": trackers.CrossModalMatching,
+            "likelihood": trackers.LikelihoodTracker,
+        }[config.tracker],
+        trackers.BeliefUpdate,
+        decoder.WordLoss,
+    ]
+    if config.tracker == "likelihood":
+        parts.append(trackers.BeliefStop)
+    return {part.slot: part for part in parts}
+
+
+def _state(config: QuestionerConfig) -> type[Part]:
+    if config.guide in ("pointer", "random") and config.tracker != "likelihood":
+        return states.CategoryState if config.similarity else states.StateWithoutSimilarity
+    return states.ConstantState if config.tracker == "none" else states.BeliefState
+
+
+def chosen_parts(config: QuestionerConfig) -> dict[str, Any]:
+    """The class for each slot: the user's own, where the config names one."""
+    parts = standard_parts(config)
+    for slot, part in variant_parts(config).items():
+        if slot not in parts and slot != trackers.BeliefStop.slot:
+            slots = ", ".join(parts)
+            raise InputError(f"{part.__name__}'s slot, {slot!r}, is not one of {slots}.")
+        parts[slot] = part
+    return parts
+
+
+def _file_keys(model: nn.Module, prefix: str) -> dict[str, str]:
+    keys = {}
+    for slot, part in model.named_children():
+        if (own_prefix := getattr(part, "key_prefix", None)) is not None:
+            keys |= {
+                f"{prefix}{slot}.{key}": prefix + own_prefix + key for key in part.state_dict()
+            }
+    return keys
+
+
+def _rename(weights: dict[str, Any], names: dict[str, str]) -> None:
+    weights.update({new: weights.pop(old) for old, new in names.items() if old in weights})
+
+
+def to_file_keys(model: nn.Module, weights: dict[str, Any], prefix: str, *_: object) -> None:
+    """A hook for after `state_dict`."""
+    _rename(weights, _file_keys(model, prefix))
+
+
+def from_file_keys(model: nn.Module, weights: dict[str, Any], prefix: str, *_: object) -> None:
+    """A hook for before `load_state_dict`."""
+    _rename(weights, {new: old for old, new in _file_keys(model, prefix).items()})
