@@ -65,7 +65,7 @@ def test_every_layout_gives_the_same_scene(make, photo, labels, description):
     ("row", "more"),
     [
         ("\ufeff1.0\t.25 .5 .1 .4 0.93\r\n\r\n", ""),
-        (ROW + ROW + "0 .5 .5 .01 .01", ""),
+        (ROW.replace("\n", "\r") * 2 + "0 .5 .5 .01 .01", ""),
         ("1 .2 .3 .3 .5 .25 .7", ""),
         ("1 .25 .5 .1 .4 .9 .9 2", "\nkpt_shape: [1, 3]"),
     ],

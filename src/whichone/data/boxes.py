@@ -40,9 +40,10 @@ def named_sides(box: Any) -> dict[str, Any]:
 
 def box_from(fields: dict[str, Any]) -> Box:
     # Corners come first: beside them, `width` and `height` are often the picture's.
-    forms = (keys for keys in _CORNERS + _SIDES + _CENTRES if fields.keys() >= set(keys))
-    if (keys := next(forms, None)) is None:
-        raise ValueError(f"no whole box. Give {_FORMS}")
+    keys = min(_CORNERS + _SIDES + _CENTRES, key=lambda keys: len(set(keys) - fields.keys()))
+    if lacking := [key for key in keys if key not in fields]:
+        cause = f": `{lacking[0]}` has no value" if len(lacking) == 1 else ""
+        raise ValueError(f"no whole box{cause}. Give {_FORMS}")
     x, y, width, height = (number(fields[key], key) for key in keys)
     if keys in _CORNERS:
         width, height = width - x, height - y

@@ -73,12 +73,13 @@ def number(cell: object, name: str) -> float:
 
 
 def check_decimal_marks(cells: Iterable[tuple[str, str]]) -> None:
-    """Beside 30,5, the point of 1.200 may well mark thousands. Takes places and their cells."""
-    cells = list(cells)
-    comma = next((cell for _, cell in cells if re.fullmatch(r"-?\d+,\d+", cell)), None)
-    for place, cell in cells if comma else ():
-        if re.fullmatch(_THOUSANDS % r"\.", cell):
-            raise ValueError(
-                f"{place}: beside {comma}, the point in {cell} may mark decimals or thousands. "
-                "Use one decimal mark, and none for thousands"
-            )
+    """Beside 30,5, or among whole pixels, 1.200 may well be 1200. Takes places and their cells."""
+    marked = [(place, cell) for place, cell in cells if re.search("[.,]", cell)]
+    comma = any("," in cell for _, cell in marked)
+    if comma or all(re.fullmatch(r"[1-9]\.\d{3}", cell) for _, cell in marked):
+        for place, cell in marked:
+            if re.fullmatch(_THOUSANDS % r"\.", cell):
+                raise ValueError(
+                    f"{place}: the point in {cell} may mark decimals or thousands. "
+                    "Use one decimal mark, and none for thousands"
+                )

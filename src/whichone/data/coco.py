@@ -90,8 +90,8 @@ def read_coco(path: str | Path, problems: list[str] | None = None) -> list[Scene
             if things:
                 refuse(f"{path}, image {image.id}: it has annotations but no size.", problems)
             continue
-        name = image.file_name or (image.coco_url and "/".join(image.coco_url.split("/")[-2:]))
-        annotated[image.id] = Scene(image.width, image.height, things, image.id, name)
+        file = image.file_name or (image.coco_url and "/".join(image.coco_url.split("/")[-2:]))
+        annotated[image.id] = Scene(image.width, image.height, things, image.id, file)
     try:
         check_not_corners([s for s in annotated.values() if min(s.width, s.height) > 0])
     except ValueError as error:

@@ -21,7 +21,7 @@ from whichone.data.scenes import (
     with_own_words,
 )
 from whichone.errors import InputError
-from whichone.game import MAX_OBJECTS, Attributes, Id, Object, Scene
+from whichone.game import MAX_OBJECTS, Attributes, Object, Scene
 from whichone.progress import notice
 
 MAX_BYTES = 10 << 20
@@ -57,8 +57,8 @@ def _from_json(text: str) -> tuple[Fields, dict[str, Fields]]:
         raise ValueError('expected a list of objects, or {"width", "height", "objects": [...]}')
     if "objects" not in picture:  # Roboflow's reply, whose entries need not say whose they are.
         entries = [entry | {"prediction_type": "boxes"} for entry in entries]
-    if isinstance(picture.get("image"), dict):
-        picture = _fields(picture["image"]) | picture
+    if isinstance(image := picture.get("image"), dict):
+        picture = _fields(image) | picture
     return picture, {f"object {place}": _fields(entry) for place, entry in enumerate(entries, 1)}
 
 
@@ -115,11 +115,11 @@ def _objects(rows: dict[str, Fields]) -> tuple[Object, ...]:
         (place, cell)
         for place, row in rows.items()
         for key, cell in row.items()
-        if isinstance(cell, str) and (key in BOX_FIELDS or key in ("confidence", "score"))
+        if isinstance(cell, str) and key in BOX_FIELDS
     )
     if not any("id" in row for row in rows.values()):
         rows = {place: row | {"id": number} for number, (place, row) in enumerate(rows.items())}
-    ids = {str(row.get("id")): row.get("id") for row in rows.values()}
+    ids = {_id_text(row.get("id")): row.get("id") for row in rows.values()}
     objects = []
     for place, row in rows.items():
         try:
@@ -173,23 +173,23 @@ def _attributes(row: Fields) -> Attributes:
 
 
 def _relations(row: Fields, ids: dict[str, Any]) -> dict[str, Any] | None:
-    """A table does not tell the id 7 from "7", so ids are matched as text."""
     given = _read(cells.pairs, row, "relations")
     if given is None and row.get("relations") not in (None, "{}", []):
         raise ValueError('`relations` must name ids, as in on=tray-1 or {"on": "tray-1"}')
-
-    def known(other: Any) -> Id:
-        # A data frame writes 7.0 in a column that has empty cells.
-        text = str(other) if isinstance(other, str | int | float) else None
-        return other if text is None else ids.get(text, ids.get(text.removesuffix(".0"), other))
 
     relations: dict[str, Any] = {}
     for relation, others in ((given or {}) | _nested(row, "relations")).items():
         if isinstance(others, str) and others not in ids:
             others = cells.words(others)
-        if found := tuple(map(known, others if isinstance(others, list) else [others])):
+        others = others if isinstance(others, list) else [others]
+        if found := tuple(ids.get(_id_text(other), other) for other in others if other is not None):
             relations[tidy(relation)] = found if found[1:] else found[0]
     return relations or None
+
+
+def _id_text(identity: Any) -> str:
+    """A table does not tell 7 from "7", and a data frame may write either as 7.0."""
+    return str(identity).removesuffix(".0") if isinstance(identity, str | int | float) else ""
 
 
 def _nested(row: Fields, field: str) -> Fields:

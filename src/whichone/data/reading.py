@@ -50,7 +50,8 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
             # ISA-L unpacks twice as fast as zlib, which would take a third of a game file's time.
             text = io.BufferedReader(igzip.open(file), _BUFFER) if gzipped else file
             start = text.peek(2)[:100]
-            if b"\0" in start and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            if start.count(b"\0") > 1 and not is_utf16:
                 raise InputError(f"{path} is in a format that is not supported. {_SUPPORTED}")
             yield text
         except EOFError:

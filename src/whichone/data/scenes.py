@@ -64,8 +64,9 @@ def check_size(scene: Scene) -> None:
 
 def check_pixels(scene: Scene) -> Scene:
     """Detectors often give boxes from 0 to 1, which would all seem to lie in one corner."""
-    ends = [max(x + width, y + height) for x, y, width, height in (t.box for t in scene.objects)]
-    if ends and 0 < max(ends) <= 2 < min(scene.width, scene.height):
+    boxes = (thing.box for thing in scene.objects)
+    cornered = all(max(x + width, y + height) <= 2 for x, y, width, height in boxes)
+    if cornered and min(scene.width, scene.height) > 2 and any(t.box.area for t in scene.objects):
         raise ValueError("its boxes look like fractions of the picture. Give them in pixels")
     return scene
 
@@ -79,6 +80,8 @@ def _overrun(box: Box, scene: Scene) -> float:
 def check_in_view(thing: Object, scene: Scene) -> None:
     """For a box from a file. It may leave the picture, but only in part."""
     x, y, width, height = thing.box
+    if 0 <= x < x + width <= scene.width and 0 <= y < y + height <= scene.height:
+        return
     seen = -width < x < scene.width and -height < y < scene.height
     if not seen or _overrun(thing.box, scene) > _MAX_OVERRUN:
         raise ValueError(

@@ -13,12 +13,14 @@ from whichone.data.boxes import around
 from whichone.data.coco import candidates_only
 from whichone.data.images import upright_size
 from whichone.data.photo_files import image_id, photos_in
-from whichone.data.reading import BAD_CONTENT, a_few, clean_label, numbered_lines, read_text, refuse
+from whichone.data.reading import BAD_CONTENT, a_few, clean_label, read_text, refuse
 from whichone.errors import InputError
 from whichone.game import Box, Object, Scene
 from whichone.progress import notice, track
 
-MAX_BYTES = 1 << 20
+MAX_BYTES = 10 << 20
+"""For a label file."""
+_MAX_DESCRIPTION = 1 << 20
 _DESCRIPTIONS = ("data.yaml", "data.yml", "dataset.yaml", "dataset.yml", "classes.txt")
 _SPLIT_NAMES = {"train": "train", "val": "valid", "valid": "valid", "test": "test"}
 
@@ -118,9 +120,12 @@ class YoloSet:
     ) -> Iterator[Object]:
         """An image without a label file shows none. Objects are known by their line."""
         seen = set()
-        for number, line in numbered_lines(labels) if labels.is_file() else ():
+        text = read_text(labels, MAX_BYTES) if labels.is_file() else ""
+        for number, line in enumerate(text.splitlines(), 1):
+            if not line.strip():
+                continue
             try:
-                category, box = self._row(line.decode().split(), width, height)
+                category, box = self._row(line.split(), width, height)
             except ValueError as error:
                 refuse(f"{labels}, line {number}: {error}.", problems)
                 continue
@@ -154,7 +159,7 @@ class YoloSet:
 
 
 def _read_description(file: Path) -> _Description:
-    text = read_text(file, MAX_BYTES)
+    text = read_text(file, _MAX_DESCRIPTION)
     try:
         if file.suffix == ".txt":
             return _Description(list(map(clean_label, text.rstrip().splitlines())))
@@ -162,7 +167,7 @@ def _read_description(file: Path) -> _Description:
         description = msgspec.convert(yaml.load(text, yaml.BaseLoader), _Description, strict=False)
         names = description.names
         numbered = enumerate(names) if isinstance(names, list) else names.items()
-        description.names = {number: clean_label(name) for number, name in numbered}
+        description.names = {number: clean_label(name, "class name") for number, name in numbered}
         return description
     except (*BAD_CONTENT, yaml.YAMLError) as error:
         cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
