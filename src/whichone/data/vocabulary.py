@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 
 from whichone.game import Answer, Game, Scene
-from whichone.language.labels import group_of, plain, spoken
+from whichone.language.labels import COCO_SUPERCATEGORY, group_of, plain, spoken
 
 SPECIALS = ("<pad>", "<unknown>", "<start>", "<yes>", "<no>", "<n/a>", "<stop>", "?")
 PAD, UNKNOWN, START, YES, NO, NA, STOP, END = range(len(SPECIALS))
@@ -53,8 +53,13 @@ class Vocabulary:
                 counts[token] += times
         words = [w for w, count in counts.items() if count >= MIN_COUNT and w not in SPECIALS]
         things = {thing.label: thing for scene in scenes for thing in scene.objects}.values()
-        labels = {name for thing in things for name in (plain(thing.label), group_of(thing))}
-        return cls(sorted(words), sorted(filter(None, labels.union(map(plain, region_labels)))))
+        labels = {plain(thing.label) for thing in things}.union(map(plain, region_labels))
+        for thing in things:
+            # A group that is only inferred, as "tool" from "hammer", counts if it is asked about.
+            stated = thing.supercategory or plain(thing.label) in COCO_SUPERCATEGORY
+            if (group := group_of(thing)) and (stated or group.split()[0] in words):
+                labels.add(group)
+        return cls(sorted(words), sorted(filter(None, labels)))
 
     def _encode(self, question: str) -> tuple[int, ...]:
         # Text that `decode` wrote must give back the very same tokens, so try plain spaces first.
