@@ -102,6 +102,26 @@ def test_eval_explains_bad_options(games, options, message):
         run("eval", games, *options)
 
 
+@pytest.mark.parametrize(
+    ("name", "message"), [("file/out.jsonl", "file is not a folder"), (".", "is a folder")]
+)
+def test_eval_finds_a_bad_path_before_it_plays(games, tmp_path, monkeypatch, name, message):
+    (tmp_path / "file").touch()
+    monkeypatch.setattr("whichone.evaluation.request.evaluate", lambda _: pytest.fail("played"))
+    with pytest.raises(InputError, match=message):
+        run("eval", games, "--save", tmp_path / name, "--overwrite")
+
+
+def test_a_users_file_is_imported_before_the_command(games, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    for name in ("my_own_parts", "json"):
+        (tmp_path / f"{name}.py").write_text("print('imported')")
+    assert run("--import", tmp_path / "my_own_parts.py", "analyze", games).stdout[:8] == "imported"
+    for name, message in [(tmp_path / "json.py", "Rename the file"), ("absent", "No module named")]:
+        with pytest.raises(InputError, match=message):
+            run("--import", name, "analyze", games)
+
+
 def test_a_domain_of_ones_own_goes_from_coco_to_a_game(tmp_path):
     random, labels = Random(1), ["Hex_Bolt", "washer", "wing nut"]
     coco = toys.coco_file(
@@ -176,6 +196,40 @@ def test_reproduce_writes_a_report_and_redoes_only_what_changed(scenes, tmp_path
     changed = run(*arguments, "--only=vdst-no-osda", "--set=training.learning_rate=0.001").stderr
     assert "vdst-no-osda-rl-0: step" in changed and "vdst-no-osda-rl-0-new-game" in changed
     assert "games-train" not in changed
+
+
+def test_rebuild_makes_agents_and_records_the_teachers_games_as_they_ended(
+    scenes, tmp_path, monkeypatch
+):
+    from whichone.experiments import shipped
+
+    def brief(recipe, file, changes, original=shipped.overridden):
+        tiny = ["model.width=8", "training.steps=2", "training.checks=1", "training.batch=8"]
+        return original(recipe, file, [*changes, *tiny])
+
+    monkeypatch.setattr(shipped, "overridden", brief)
+    for split, count in [("train", 60), ("valid", 8), ("test", 8)]:
+        run(
+            "simulate",
+            scenes / f"{split}.json",
+            "--out",
+            tmp_path / f"{split}.jsonl",
+            "--games",
+            count,
+        )
+    out = tmp_path / "out"
+    run("rebuild", tmp_path, "--out", out)
+    report = (out / "report.md").read_text("utf-8")
+    assert "Success on 8 test games" in report and "| The guesser's self-play |" in report
+    for agent in ("vdst", "ocvd", "ocvd-plus"):
+        options = ["--agent", out / "weights" / agent, "--oracle", out / "weights/protocol/oracle"]
+        assert measured("eval", tmp_path / "test.jsonl", "--track=protocol", *options)["games"] == 8
+    for teacher in ("tutor", "planner"):
+        taught = whichone.read_games(out / teacher / "train.jsonl.gz")
+        won = [game.status == "success" for game in taught]
+        assert won == [game.guess == game.target for game in taught] and 30 < sum(won) < 60
+    models = shipped.ShippedModels(shipped.Workspace(out, tmp_path))
+    assert len(models.taught_by("tutor").dialogues()[0]) == 60
 
 
 def test_reproduce_leaves_a_folder_of_other_work_alone(scenes, tmp_path):

@@ -1,4 +1,4 @@
-"""How memory is managed during batch work: training, evaluation and simulation."""
+"""How memory is managed during batch work. It holds for the whole process, so only commands ask."""
 
 import ctypes
 import gc

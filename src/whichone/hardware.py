@@ -23,9 +23,12 @@ def native_bfloat16(device: torch.device) -> bool:
     """Whether the hardware multiplies bfloat16 itself. Emulated, it is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    has_it = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
-    # A user's ONEDNN_MAX_CPU_ISA can put it out of reach.
-    return has_it and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    try:
+        has_it = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+        # A user's ONEDNN_MAX_CPU_ISA can put it out of reach.
+        return has_it and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    except (AttributeError, RuntimeError):  # These are private, so a later PyTorch may lack them.
+        return False
 
 
 def prefers_bfloat16(device: torch.device, width: int) -> bool:

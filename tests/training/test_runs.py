@@ -19,10 +19,10 @@ from safetensors.torch import load_file
 from whichone.data.games import read_games, write_games
 from whichone.data.regions import RegionStore, write_store
 from whichone.errors import InputError
-from whichone.evaluation.viewers import Stored
 from whichone.experiments.workspace import Workspace
 from whichone.game import View
 from whichone.models.inputs import encode_objects
+from whichone.play.viewers import Stored
 from whichone.training.agent import train_with_partners
 from whichone.training.corpus import Corpus
 from whichone.training.job import Job, train
@@ -37,7 +37,7 @@ def tiny(name, out, *changes, self_play=False, track="arena", preset="small", **
     sizes = ["model.width=16"] + ["model.hidden=16"] * hasattr(MODELS[name], "hidden")
     changes = [*sizes, "training.steps=4", "training.batch=16", "training.checks=2", *changes]
     recipe = overridden(recipe_for(name, preset, self_play, track == "arena"), None, changes)
-    return Job(out, recipe, track, self_play=self_play, **roles)
+    return Job(out, recipe, track, self_play=self_play, preset=preset, **roles)
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +55,7 @@ def corpus(games_file):
 @pytest.fixture(scope="module")
 def agent(corpus, tmp_path_factory):
     folder = tmp_path_factory.mktemp("agent")
-    train_with_partners(tiny("vdst", folder, track="protocol"), corpus, "small")
+    train_with_partners(tiny("vdst", folder, track="protocol"), corpus)
     return folder
 
 
@@ -95,7 +95,7 @@ def test_every_model_learns_its_training_games(name, corpus, tmp_path):
 @pytest.mark.parametrize("track", ["arena", "protocol"])
 def test_reinforcement_starts_from_a_supervised_model(agent, corpus, tmp_path, track, preset):
     job = tiny("vdst", tmp_path, self_play=True, track=track, preset=preset, start=agent)
-    train_with_partners(job, corpus, preset)
+    train_with_partners(job, corpus)
     before, after = weights(agent), weights(tmp_path)
     assert 0 < max((before[name] - after[name]).abs().max() for name in before) < 1
     assert weights(tmp_path / "guesser").keys() == weights(agent / "guesser").keys()
@@ -278,10 +278,10 @@ def test_going_on_with_other_words_or_features_is_refused_by_name(agent, games_f
     job = tiny("vdst", tmp_path / "run", self_play=True, start=agent)
     write_games(toys.games(60, labels=["nut", "bolt"]), tmp_path / "other.jsonl")
     with pytest.raises(InputError, match=r"another vocabulary.*'bolt'"):
-        train_with_partners(job, Corpus.read(tmp_path / "other.jsonl"), "small")
+        train_with_partners(job, Corpus.read(tmp_path / "other.jsonl"))
     store = store_of(read_games(games_file), tmp_path / "store")
     with pytest.raises(InputError, match=r"reads 0 features.*have 4"):
-        train_with_partners(job, Corpus.read(games_file, store), "small")
+        train_with_partners(job, Corpus.read(games_file, store))
     assert not job.out.exists()
 
 
@@ -289,7 +289,7 @@ def test_ocvd_refuses_features_without_labels_and_vdst_takes_them(games_file, tm
     store = store_of(read_games(games_file), tmp_path / "store", labels=False)
     corpus = Corpus.read(games_file, store)
     with pytest.raises(InputError, match="needs a label for each region"):
-        train_with_partners(tiny("ocvd", tmp_path / "ocvd"), corpus, "small")
+        train_with_partners(tiny("ocvd", tmp_path / "ocvd"), corpus)
     assert train(tiny("vdst", tmp_path / "vdst"), corpus).recipe.model.features == 4
 
 
@@ -312,6 +312,8 @@ def test_images_without_features_and_empty_filters_are_named(games_file, tmp_pat
         ("epochs = 3", "must come under"),
         ("[training]\nbatch = 0", r"\$.training.batch"),
         ("[training]\nepochs = 1,5", "line 2"),
+        pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),
+        pytest.param("a." * 100_000 + "a = 1", "limit is 16,000 bytes", id="long"),
     ],
 )
 def test_a_bad_config_is_explained(tmp_path, text, message):

@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from whichone.allocator import tune_for_batches
 from whichone.cli.train import Regions
 from whichone.errors import InputError
-from whichone.files import refuse_existing
+from whichone.files import check_output_file
 from whichone.play.agents import DEFAULT_AGENT
 
 Json = Annotated[bool, Option("--json", help="Print JSON. Its rates are percentages.")]
@@ -56,7 +57,8 @@ def evaluate(
     from whichone.play.match import read_questions
 
     if save:
-        refuse_existing(save, overwrite)
+        check_output_file(save, overwrite)
+    tune_for_batches()
     request = Request(
         games=games,
         agent=agent,

@@ -1,7 +1,10 @@
 """The `whichone` command."""
 
+import signal
 import sys
+from importlib import import_module
 from io import TextIOWrapper
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -31,8 +34,30 @@ def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
+    modules: Annotated[
+        list[str] | None,
+        typer.Option("--import", metavar="FILE|MODULE", help="Import Python code of yours first."),
+    ] = None,
 ) -> None:
-    pass
+    for name in modules or ():
+        _import(name)
+
+
+def _import(name: str) -> None:
+    """A .py file or a module's name. As for a script, what lies beside it can be imported too."""
+    file = Path(name) if name.endswith(".py") else None
+    if file and not file.is_file():
+        raise InputError(f"--import {name}: there is no such file.")
+    module = file.stem if file else name
+    if not all(part.isidentifier() for part in module.split(".")):
+        raise InputError(f"--import {name}: {module!r} is not a name that Python can import.")
+    sys.path.append(str(file.resolve().parent if file else Path.cwd()))
+    try:
+        imported = import_module(module)
+    except ModuleNotFoundError as error:
+        raise InputError(f"--import {name}: {error}.") from None
+    if file and Path(getattr(imported, "__file__", None) or "").resolve() != file.resolve():
+        raise InputError(f"--import {name}: another module is called {module}. Rename the file.")
 
 
 app.command()(play.play)
@@ -55,6 +80,8 @@ app.command()(data.check)
 def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # Labels may hold what the terminal cannot show.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Unwind as for Ctrl-C, so that a plain `kill` leaves no draft and no lock.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app()
     except InputError as error:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from whichone.allocator import tune_for_batches
 from whichone.cli.train import Regions, Settings
 
 Out = Annotated[Path, Option(help="Where everything goes. The same command resumes it.")]
@@ -13,7 +14,7 @@ Out = Annotated[Path, Option(help="Where everything goes. The same command resum
 def reproduce(
     data: Annotated[
         Path,
-        Argument(help="A folder with train, valid and test: as games, or as COCO scenes."),
+        Argument(help="A folder with train, valid and test: as games, COCO files or a YOLO set."),
     ],
     out: Out,
     preset: Literal["small", "paper"] = "small",
@@ -39,6 +40,7 @@ def reproduce(
     from whichone.experiments.reproduce import reproduce as run
     from whichone.experiments.study import Options
 
+    tune_for_batches()
     beam_games = 2000 if preset == "small" else None
     options = Options(
         preset, seeds, regions, successful_only, None, side_games, beam_games, (*(settings or ()),)
@@ -57,4 +59,5 @@ def rebuild(
     """Train the agents that ship with whichone, and measure them in the Arena."""
     from whichone.experiments.rebuild import rebuild as run
 
+    tune_for_batches()
     print(run(scenes, out, only or ()))

@@ -1,6 +1,5 @@
 """The report's pictures."""
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -16,19 +15,6 @@ from whichone.training.record import read_record
 from whichone.vision.photo import load_photo
 
 _ATTENDED, _STRIPS = 5, 8
-
-
-@cache
-def _by_number(photos: Path) -> dict[str, Path]:
-    """COCO's releases name one photograph differently, but all end the name with its id."""
-    return {path.stem.rpartition("_")[2].lstrip("0"): path for path in photos.rglob("*.jpg")}
-
-
-def photo_of(scene: Scene, photos: Path | None) -> Path | None:
-    if photos is None:
-        return None
-    named = photos / (scene.file_name or "")
-    return named if named.is_file() else _by_number(photos).get(str(scene.id))
 
 
 def _save(figure: Figure, path: Path) -> None:

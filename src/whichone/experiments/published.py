@@ -1,13 +1,13 @@
 """The figures that the papers print, on the official data. None of them is measured here."""
 
-from whichone.experiments.tables import Table
+from whichone.experiments.tables import ResultTable
 
 
 def _rows(text: str) -> list[list[str]]:
     return [[cell.strip() for cell in line.split("|")] for line in text.strip().splitlines()]
 
 
-SUCCESS = Table(
+SUCCESS = ResultTable(
     "published",
     "Published success on the official data (not measured here)",
     "From VDST's Tables 1 to 3 and OCVD's Tables 1 to 3. OCVD's paper plays only the games that "
@@ -34,7 +34,7 @@ SUCCESS = Table(
     """),
 )  # fmt: skip
 
-ABLATIONS = Table(
+ABLATIONS = ResultTable(
     "published-ablations",
     "Published ablations on the official data (not measured here)",
     "After RL: New Game, greedy, 5 questions. From VDST's Table 3 and OCVD's Table 4.",

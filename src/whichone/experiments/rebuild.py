@@ -9,9 +9,8 @@ from whichone.errors import InputError
 from whichone.evaluation.metrics import Metrics, measure
 from whichone.evaluation.tracking import Tracking, measure_tracking
 from whichone.evaluation.tracks import arena
-from whichone.evaluation.viewers import Candidates
-from whichone.experiments.shipped import AGENTS, Shop
-from whichone.experiments.tables import Table, success, write_text
+from whichone.experiments.shipped import AGENTS, ShippedModels
+from whichone.experiments.tables import ResultTable, success, write_text
 from whichone.experiments.workspace import Workspace
 from whichone.game import Game
 from whichone.models.folder import load_model
@@ -19,15 +18,16 @@ from whichone.models.questioner import QuestionGenerator
 from whichone.play.agents import load_agent, load_guesser
 from whichone.play.loop import Questions
 from whichone.play.roles import Agent
+from whichone.play.viewers import Candidates
 from whichone.players.neural import NeuralQuestioner
 
 _LIMITS: tuple[Questions, ...] = (5, 8, "auto")
-_SOME = 3000  # Games, for the measurements beside the main table.
+_SIDE_GAMES = 3000  # Games, for the measurements beside the main table.
 
 
-class _Trials:
-    def __init__(self, shop: Shop) -> None:
-        self._shop, self._workspace = shop, shop.workspace
+class _Measurements:
+    def __init__(self, models: ShippedModels) -> None:
+        self._models, self._workspace = models, models.workspace
 
     @cached_property
     def _test(self) -> list[Game]:
@@ -47,18 +47,18 @@ class _Trials:
 
     def _tracking(self, questioner: Path, guesser: Path) -> Tracking:
         def work() -> Tracking:
-            played = self._play(questioner, guesser, 5, _SOME)
+            played = self._play(questioner, guesser, 5, _SIDE_GAMES)
             return measure_tracking(load_model(questioner, QuestionGenerator), played, Candidates())
 
         depends_on = [questioner, self._workspace.games["test"]]
         return self._workspace.stage(f"{questioner.name}-tracking", depends_on, Tracking, work)
 
-    def agents(self) -> Table:
+    def agents(self) -> ResultTable:
         results = {
             "planner": [measure(arena(load_agent("planner"), self._test, n)) for n in _LIMITS]
         }
         for name in reversed(AGENTS):
-            pair = self._shop.questioner(name), self._shop.guesser(name)
+            pair = self._models.questioner(name), self._models.guesser(name)
             results[name] = [self._metrics(*pair, n, len(self._test)) for n in _LIMITS]
         rows = [
             [name, *(success([metrics]) for metrics in (five, eight, own))]
@@ -70,44 +70,49 @@ class _Trials:
             f"Success on {len(self._test):,} test games, with half the 95% interval. Repeats, in "
             "any words, and well-formed questions are counted at 8 questions."
         )
-        return Table("arena", "Arena", note, [*header, "Repeated", "Well-formed"], rows)
+        return ResultTable("arena", "Arena", note, [*header, "Repeated", "Well-formed"], rows)
 
-    def tracking(self) -> Table:
+    def tracking(self) -> ResultTable:
         rows = []
         for name in AGENTS:
-            seen = self._tracking(self._shop.questioner(name), self._shop.guesser(name))
+            seen = self._tracking(self._models.questioner(name), self._models.guesser(name))
             values = seen.start, seen.end, seen.shuffled, seen.end / seen.start
             rows.append([name, *(f"{value:.2f}" for value in values)])
-        note = f"The questioner's mean belief in the target, on {_SOME:,} test games in the Arena."
+        games = f"{len(self._test[:_SIDE_GAMES]):,} test games"
+        note = f"The questioner's mean belief in the target, on {games} in the Arena."
         header = ["Agent", "At the start", "After 5 questions", "With shuffled answers", "Ratio"]
-        return Table("tracking", "Belief", note, header, rows)
+        return ResultTable("tracking", "Belief", note, header, rows)
 
-    def ladder(self) -> Table:
-        shop = self._shop
-        ocvd = shop.on_crowd("ocvd-crowd", "ocvd")
-        tracked = shop.on_crowd("tracked-crowd", "ocvd-plus", "model.guide=pointer")
-        guided, taught = shop.on_crowd("guided-crowd", "ocvd-plus"), shop.questioner("ocvd-plus")
+    def steps_to_ocvd_plus(self) -> ResultTable:
+        models = self._models
+        ocvd = models.on_crowd("ocvd-crowd", "ocvd")
+        tracked = models.on_crowd("tracked-crowd", "ocvd-plus", "model.guide=pointer")
+        guided, taught = (
+            models.on_crowd("guided-crowd", "ocvd-plus"),
+            models.questioner("ocvd-plus"),
+        )
         steps = {
             "OCVD and the Guesser, on the crowd's games": (
                 ocvd,
-                shop.on_crowd("guesser", "guesser"),
+                models.on_crowd("guesser", "guesser"),
             ),
-            "GST as the guesser": (ocvd, shop.on_crowd("gst", "gst")),
-            "`gst-plus` as the guesser": (ocvd, shop.listener),
-            "A belief trained to track": (tracked, shop.listener),
-            "Attribute guidance": (guided, shop.listener),
-            "The planner as teacher, for twice the steps": (taught, shop.listener),
-            "The guesser's self-play": (taught, shop.guesser("ocvd-plus")),
+            "GST as the guesser": (ocvd, models.on_crowd("gst", "gst")),
+            "`gst-plus` as the guesser": (ocvd, models.base_guesser),
+            "A belief trained to track": (tracked, models.base_guesser),
+            "Attribute guidance": (guided, models.base_guesser),
+            "The planner as teacher, for twice the steps": (taught, models.base_guesser),
+            "The guesser's self-play": (taught, models.guesser("ocvd-plus")),
         }
         rows = []
         for change, pair in steps.items():
-            five, eight = (self._metrics(*pair, limit, _SOME) for limit in (5, 8))
+            five, eight = (self._metrics(*pair, limit, _SIDE_GAMES) for limit in (5, 8))
             rows.append(
                 [change, success([five]), success([eight]), f"{eight.repeated_meaning:.1f}"]
             )
-        note = f"Each row adds one change to the row above. Arena, {_SOME:,} test games, one seed."
+        games = f"{len(self._test[:_SIDE_GAMES]):,} test games"
+        note = f"Each row adds one change to the row above. Arena, {games}, one seed."
         header = ["Change", "5 questions", "8 questions", "Repeated at 8"]
-        return Table("ocvd-plus", "From OCVD to ocvd-plus", note, header, rows)
+        return ResultTable("ocvd-plus", "From OCVD to ocvd-plus", note, header, rows)
 
 
 def rebuild(scenes: Path, out: Path, only: Sequence[str] = ()) -> Path:
@@ -115,12 +120,15 @@ def rebuild(scenes: Path, out: Path, only: Sequence[str] = ()) -> Path:
     for name in only:
         if name not in AGENTS:
             raise InputError(f"--only {name}: the agents with weights are {', '.join(AGENTS)}.")
-    shop = Shop(Workspace(out, scenes))
-    for name in only or AGENTS:
-        shop.agent(name)
-    if not only:
-        shop.protocol_partners()
-        trials = _Trials(shop)
-        tables = trials.agents(), trials.tracking(), trials.ladder()
-        write_text(out / "report.md", "\n".join(table.markdown() for table in tables))
+    workspace = Workspace(out, scenes)
+    models = ShippedModels(workspace)
+    with workspace.held(shared=bool(only)):
+        for name in only or AGENTS:
+            models.agent(name)
+        if not only:
+            models.protocol_partners()
+            measured = _Measurements(models)
+            tables = measured.agents(), measured.tracking(), measured.steps_to_ocvd_plus()
+            parts = [*(table.markdown() for table in tables), workspace.caveat]
+            write_text(out / "report.md", "\n".join(filter(None, parts)))
     return out / "weights"

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from whichone.data.photo_files import find_photos
 from whichone.evaluation.metrics import percent
 from whichone.evaluation.question_types import TYPES
 from whichone.experiments import figures, published
 from whichone.experiments.study import GUESSERS, LIMITS, MAIN, METHODS, SETTINGS, Run, Study
-from whichone.experiments.tables import Table, spread, success, write_text
+from whichone.experiments.tables import ResultTable, spread, success, write_text
 from whichone.models.decoding import Method
 
 _STAGES = ("SL", "RL")
@@ -19,7 +20,7 @@ def _main_rows(study: Study) -> dict[str, list[Run]]:
     return {f"{model} {stage}": study.runs(model, stage) for model in models for stage in _STAGES}
 
 
-def _success_table(study: Study, setting: str) -> Table:
+def _success_table(study: Study, setting: str) -> ResultTable:
     def cell(runs: list[Run], method: Method, index: int) -> str:
         measured = (run for run in runs if (setting, method) in study.cells(run))
         return success([study.scores(run, setting, method).metrics[index] for run in measured])
@@ -30,7 +31,7 @@ def _success_table(study: Study, setting: str) -> Table:
         for index, limit in enumerate(LIMITS)
     ]
     counts = (f"{method} on {len(study.games(setting, method)):,}" for method in METHODS)
-    return Table(
+    return ResultTable(
         setting.lower().replace(" ", "-"),
         f"Protocol track: {setting}",
         f"Success: {', '.join(counts)} games. Beam search, of width 20, is for "
@@ -40,7 +41,7 @@ def _success_table(study: Study, setting: str) -> Table:
     )
 
 
-def _dialogue_table(study: Study) -> Table:
+def _dialogue_table(study: Study) -> ResultTable:
     digits = {"repeated": 1, "repeated_meaning": 1, "well_formed": 1, "lexical_diversity": 4}
     digits |= {"tokens": 0, "question_diversity": 2, "strategy": 1}
     rows = [
@@ -52,17 +53,17 @@ def _dialogue_table(study: Study) -> Table:
         for name, runs in _main_rows(study).items()
     ]
     header = ["Model", *(field.replace("_", " ").capitalize() for field in digits)]
-    return Table("dialogues", "The dialogues", "New Game, greedy, 8 questions.", header, rows)
+    return ResultTable("dialogues", "The dialogues", "New Game, greedy, 8 questions.", header, rows)
 
 
-def _types_table(study: Study) -> Table:
+def _types_table(study: Study) -> ResultTable:
     shares = {
         n: study.scores(runs[0]).metrics[-1].question_types for n, runs in _main_rows(study).items()
     }
     used = [kind for kind in TYPES if any(own[kind] for own in shares.values())]
     rows = [[name, *(f"{own[kind]:.1f}" for kind in used)] for name, own in shares.items()]
     note = "The share of questions. New Game, greedy, 8 questions, first seed."
-    return Table("question-types", "Question types", note, ["Model", *used], rows)
+    return ResultTable("question-types", "Question types", note, ["Model", *used], rows)
 
 
 def _lead(study: Study, first: Run, second: Run) -> str:
@@ -72,7 +73,7 @@ def _lead(study: Study, first: Run, second: Run) -> str:
     return f"{test.difference:+.1f} ({low:+.1f} to {high:+.1f}; {chance})"
 
 
-def _ablation_table(study: Study) -> Table:
+def _ablation_table(study: Study) -> ResultTable:
     rows = []
     for model in sorted(study.models[1:], key=lambda name: name.startswith("ocvd")):
         learned, full = Run(model, 0, "RL"), Run(model.split("-")[0], 0, "RL")
@@ -84,37 +85,43 @@ def _ablation_table(study: Study) -> Table:
             " These regions have no visual features, so a label embedding stands in. Every model "
             "therefore sees the categories, which weakens OCVD's category ablations."
         )
-    return Table(
+    return ResultTable(
         "ablations", "Ablations", note, ["Model", "SL", "RL", "RL against the full model"], rows
     )
 
 
-def _transfer_table(study: Study) -> Table:
+def _transfer_table(study: Study) -> ResultTable:
+    header, note = (
+        ["Model", "Protocol gain over SL"],
+        ("The Arena is left out: its answerer cannot read most of these games' questions."),
+    )
     rows = []
     for name, runs in _main_rows(study).items():
-        arena, before = [study.in_the_arena(run) for run in runs], runs[0]._replace(stage="SL")
-        gain = _lead(study, runs[0], before) if runs[0] != before else ""
-        rows.append([name, gain, success(arena), spread([m.well_formed for m in arena])])
-    return Table(
-        "change-of-partner",
-        "RL's gain, and a change of partner",
-        "New Game, greedy, 5 questions. The gain is paired, for the first seed. In the Arena, on "
-        f"{arena[0].games:,} games, the scripted answerer replaces the Oracle; the Guesser stays. "
-        "That answerer knows only the scripted language, so the Arena says little of models "
-        "trained on people's games.",
-        ["Model", "Protocol gain over SL", "Arena success", "Well-formed"],
-        rows,
+        before = runs[0]._replace(stage="SL")
+        rows.append([name, _lead(study, runs[0], before) if runs[0] != before else ""])
+    if study.suits_the_arena:
+        for row, runs in zip(rows, _main_rows(study).values(), strict=True):
+            arena = [study.in_the_arena(run) for run in runs]
+            row += [success(arena), spread([metrics.well_formed for metrics in arena])]
+        header += ["Arena success", "Well-formed"]
+        note = (
+            f"In the Arena, on {arena[0].games:,} games, the scripted answerer replaces the "
+            "Oracle; the Guesser stays."
+        )
+    note = f"New Game, greedy, 5 questions. The gain is paired, for the first seed. {note}"
+    return ResultTable(
+        "change-of-partner", "RL's gain, and a change of partner", note, header, rows
     )
 
 
-def _tracking_table(study: Study) -> Table:
+def _tracking_table(study: Study) -> ResultTable:
     rows = []
     for name, runs in _main_rows(study).items():
         seen = [tracking for run in runs if (tracking := study.scores(run).tracking)]
         if runs[0].model != "baseline":
             ratios = [t.end / t.start for t in seen], [t.shuffled / t.start for t in seen]
             rows.append([name, *(spread(ratio, 2) for ratio in ratios)])
-    return Table(
+    return ResultTable(
         "tracking",
         "Does the belief track the target?",
         "The mean belief in the target's regions after 5 questions, over that at the start, on up "
@@ -124,7 +131,7 @@ def _tracking_table(study: Study) -> Table:
     )
 
 
-def _partner_tables(study: Study) -> list[Table]:
+def _partner_tables(study: Study) -> list[ResultTable]:
     accuracy = study.oracle_accuracy().items()
     oracle = [
         [kind, f"{count:,}", f"{percent(right, count):.1f}"] for kind, (right, count) in accuracy
@@ -137,14 +144,14 @@ def _partner_tables(study: Study) -> list[Table]:
                 [name, str(limit), *(success([s[g][index] for s in scores]) for g in GUESSERS)]
             )
     return [
-        Table(
+        ResultTable(
             "oracle",
             "The Oracle",
             "Agreement with the recorded answers of the test games that were won.",
             ["Question type", "Questions", "Accuracy"],
             oracle,
         ),
-        Table(
+        ResultTable(
             "guessers",
             "The guessers",
             "Success on the recorded dialogues of the test games that were won, and on greedy New "
@@ -157,7 +164,8 @@ def _partner_tables(study: Study) -> list[Table]:
 
 def _examples(study: Study, photos: Path | None) -> list[str]:
     """Dialogues, and the papers' two figures, for the first test games that have a photograph."""
-    games = sorted(study.test, key=lambda game: figures.photo_of(game.scene, photos) is None)
+    files = find_photos([game.scene for game in study.test], photos) if photos else {}
+    games = sorted(study.test, key=lambda game: game.scene.id not in files)
     games = [game for game in games if 4 <= len(game.scene.objects) <= 8][:_EXAMPLES] or games[:1]
     lines = ["## Examples\n"]
     for model in (model for model in MAIN[1:] if model in study.models):
@@ -165,7 +173,7 @@ def _examples(study: Study, photos: Path | None) -> list[str]:
         for number, game in enumerate(study.play(run, games, LIMITS[0]), 1):
             assert game.target and game.guess
             name = f"figures/{model}-{number}.png"
-            view, photo = study.viewer(game.scene), figures.photo_of(game.scene, photos)
+            view, photo = study.viewer(game.scene), files.get(game.scene.id)
             figures.draw_game(
                 study.workspace.folder / name, study.questioner(run), view, game, photo
             )
@@ -202,6 +210,8 @@ def write_report(study: Study, photos: Path | None) -> Path:
         about += " Only test games that were recorded as won are played, as in OCVD's paper."
     if options.changes:
         about += f" Changed settings: `{' '.join(options.changes)}`."
+    if study.workspace.caveat:
+        about += f" {study.workspace.caveat}"
     parts = [f"# The papers' tables\n\n{origin} {about} All rates are percentages.\n"]
     parts += [table.markdown() for table in tables]
     parts += ["## Learning curves\n\n![](figures/learning-curves.png)\n", *_examples(study, photos)]

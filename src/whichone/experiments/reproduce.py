@@ -38,7 +38,13 @@ def reproduce(
     workspace = Workspace(out, data, _QUICK_SIZES if quick else OFFICIAL_SIZES)
     if workspace.scenes:
         notice("These are scenes without dialogues, so the games are scripted, not the official.")
-    study = Study(workspace, options)
+    with workspace.held(shared=bool(only)):
+        study = Study(workspace, options)
+        _complete(study, only)
+        return None if only else write_report(study, photos)
+
+
+def _complete(study: Study, only: Sequence[str]) -> None:
     if "ocvd" not in study.models:
         notice("OCVD is left out: it needs labels, which LXMERT's TSV and `features extract` give.")
     runs = [
@@ -52,7 +58,6 @@ def reproduce(
     notice(f"Expect about {_in_words(_expected_seconds(study, runs))} on this machine.")
     for run in runs:
         study.complete(run)
-    return None if only else write_report(study, photos)
 
 
 def _is_named(run: Run, name: str) -> bool:

@@ -4,19 +4,17 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from msgspec import structs
-
 from whichone.data.games import read_games, write_games
-from whichone.evaluation.tracks import ARENA_NOISE, play_games
+from whichone.evaluation.tracks import play_games
 from whichone.experiments.workspace import Workspace
 from whichone.game import Game
 from whichone.language.phrasing import Reader
 from whichone.models.folder import copy_model
 from whichone.play.agents import GUESSER_FOLDER, ORACLE_FOLDER, load_agent
 from whichone.play.roles import Agent
-from whichone.players.scripted import ScriptedAnswerer, ScriptedGuesser
+from whichone.players.scripted import ARENA_NOISE, ScriptedAnswerer, ScriptedGuesser
 from whichone.players.tutor import Tutor
-from whichone.training.corpus import Corpus, file_fingerprint
+from whichone.training.corpus import Corpus, file_fingerprint, successful
 from whichone.training.job import Job
 from whichone.training.presets import overridden, recipe_for
 
@@ -34,7 +32,7 @@ _REINFORCEMENT: dict[str, dict[str, tuple[str, ...]]] = {
 }
 
 
-class Shop:
+class ShippedModels:
     """Each method trains one model if need be, and gives its folder."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -48,15 +46,16 @@ class Shop:
     def taught_by(self, teacher: str) -> Corpus:
         """The crowd's scenes and targets, with the teacher's dialogues and the Arena's noise."""
         if teacher not in self._taught:
-            train = self._lessons(teacher, "train", self.crowd.train[: _TEACHERS_GAMES[teacher]])
-            valid = self._lessons(teacher, "valid", self.crowd.valid[:3000])
+            train = self._dialogues(teacher, "train", self.crowd.train[: _TEACHERS_GAMES[teacher]])
+            valid = self._dialogues(teacher, "valid", self.crowd.valid[:3000])
             fingerprint = file_fingerprint(train, valid)
+            # A teacher loses only to noise, which the pupil must learn to bear: all games count.
             self._taught[teacher] = Corpus(
-                teacher, fingerprint, read_games(train), read_games(valid)
+                teacher, fingerprint, read_games(train), read_games(valid), with_lost_games=True
             )
         return self._taught[teacher]
 
-    def _lessons(self, teacher: str, split: str, games: Sequence[Game]) -> Path:
+    def _dialogues(self, teacher: str, split: str, games: Sequence[Game]) -> Path:
         path = self.workspace.folder / teacher / f"{split}.jsonl.gz"
 
         def write() -> None:
@@ -68,11 +67,11 @@ class Shop:
                 played = play_games(
                     Agent(teacher, Tutor(), ScriptedGuesser(reader)), answerer, games, 8
                 )
-            # A teacher loses only to noise, which the pupil must learn to bear: all games count.
-            won = (structs.replace(game, status="success", guess=None) for game in played)
-            write_games(won, path, overwrite=True)
+            write_games(played, path, overwrite=True)
 
-        return self.workspace.file_stage(path, [self.workspace.games[split], len(games)], write)
+        return self.workspace.file_stage(
+            path, [self.workspace.games[split], len(games), "as played"], write
+        )
 
     def _train(
         self, folder: str, model: str, corpus: Corpus, changes: Sequence[str], **roles: Path
@@ -83,14 +82,27 @@ class Shop:
         return self.workspace.train(job, corpus)
 
     @cached_property
-    def listener(self) -> Path:
-        """The guesser that every agent's own starts from. It has heard all three speakers."""
-        parts = [self.crowd, self.taught_by("tutor"), self.taught_by("planner")]
+    def base_guesser(self) -> Path:
+        """The guesser that every agent's own starts from. It learns from all three questioners."""
+        parts = crowd, tutor, planner = (
+            self.crowd,
+            self.taught_by("tutor"),
+            self.taught_by("planner"),
+        )
         mixed = Corpus(
             "crowd, tutor and planner",
             "+".join(part.fingerprint for part in parts),
-            [*parts[0].train[:50_000], *parts[1].train[:20_000], *parts[2].train],
-            [game for part in parts for game in part.valid[:1000]],
+            [
+                *successful(crowd.train[:50_000], "training games"),
+                *tutor.train[:20_000],
+                *planner.train,
+            ],
+            [
+                *successful(crowd.valid[:1000], "validation games"),
+                *tutor.valid[:1000],
+                *planner.valid[:1000],
+            ],
+            with_lost_games=True,
         )
         return self._train(
             "listener", "gst-plus", mixed, ["model.width=128", "training.epochs=1.5"]
@@ -105,12 +117,12 @@ class Shop:
     def questioner(self, name: str) -> Path:
         folder = self.supervised(name)
         for stage, changes in _REINFORCEMENT[name].items():
-            roles = {"start": folder, "guesser": self.listener}
+            roles = {"start": folder, "guesser": self.base_guesser}
             folder = self._train(f"{name}-{stage}", name, self.taught_by("tutor"), changes, **roles)
         return folder
 
     def guesser(self, name: str) -> Path:
-        roles = {"start": self.listener, "questioner": self.questioner(name)}
+        roles = {"start": self.base_guesser, "questioner": self.questioner(name)}
         changes = ["training.steps=300", "training.checks=1"]
         return self._train(f"{name}-guesser", "gst-plus", self.taught_by("tutor"), changes, **roles)
 

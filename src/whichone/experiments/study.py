@@ -14,21 +14,21 @@ from whichone.evaluation.metrics import Comparison, Metrics, compare, measure
 from whichone.evaluation.question_types import question_type
 from whichone.evaluation.tracking import Tracking, measure_tracking
 from whichone.evaluation.tracks import (
-    ARENA_NOISE,
     BATCH,
     guess_games,
     new_objects,
     play_games,
-    require_targets,
 )
 from whichone.experiments.workspace import Workspace
 from whichone.game import Game
 from whichone.language.phrasing import Reader
+from whichone.language.readable import mostly_readable
 from whichone.models.decoding import Decoding, Method
 from whichone.play.agents import load_agent, load_guesser, load_oracle
+from whichone.play.batch import require_targets
 from whichone.play.roles import Agent
 from whichone.players.neural import NeuralQuestioner
-from whichone.players.scripted import ScriptedAnswerer
+from whichone.players.scripted import ARENA_NOISE, ScriptedAnswerer
 from whichone.training.corpus import Corpus, successful
 from whichone.training.job import Job
 from whichone.training.presets import overridden, recipe_for
@@ -110,7 +110,8 @@ class Study:
     def job(self, folder: str, model: str, seed: int = 0, self_play: bool = False) -> Job:
         recipe = recipe_for(model, self.options.preset, self_play)
         recipe = overridden(recipe, None, [*self.options.changes, f"training.seed={seed}"])
-        return Job(self.workspace.model(folder), recipe, "protocol", self_play=self_play)
+        out, preset = self.workspace.model(folder), self.options.preset
+        return Job(out, recipe, "protocol", self_play=self_play, preset=preset)
 
     def _train(self, job: Job) -> Path:
         if job.out.name not in self._trained:
@@ -198,6 +199,11 @@ class Study:
         ]
         return compare(*sides)
 
+    @cached_property
+    def suits_the_arena(self) -> bool:
+        """Whether the scripted answerer can read the questions that the models learn from."""
+        return mostly_readable(self.corpus.train, self.corpus.reader.read)
+
     def in_the_arena(self, run: Run) -> Metrics:
         """With a partner that it never trained with: the scripted answerer."""
         games = self.games("New Game")[: self.options.side_games]
@@ -250,7 +256,7 @@ class Study:
 
     def complete(self, run: Run) -> None:
         """Train the run, and take every measurement that the report needs of it."""
-        if run.model in MAIN:
+        if run.model in MAIN and self.suits_the_arena:
             self.in_the_arena(run)
         for setting, method in self.cells(run):
             self.scores(run, setting, method)

@@ -14,7 +14,7 @@ _LATEX = str.maketrans({c: f"\\{c}" for c in "%&#_$"} | {"±": r"$\pm$", "`": ""
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     name: str
     title: str
     note: str

@@ -14,15 +14,14 @@ from random import Random
 import torch
 from accelerate.utils import reduce
 from torch import Tensor
-from torch.utils.tensorboard import SummaryWriter
 
 from whichone import hardware
-from whichone.allocator import tune_for_batches
 from whichone.data.regions import RegionStore
 from whichone.errors import InputError
 from whichone.game import Game
 from whichone.progress import notice, track
-from whichone.training.checkpoint import Check, Progress, load_checkpoint, save_checkpoint
+from whichone.training.checkpoint import CurvePoint, Progress, load_checkpoint, save_checkpoint
+from whichone.training.logs import Log
 from whichone.training.objective import Objective
 from whichone.training.optimizers import Boosts, divide_gradients, make_optimizer, set_learning_rate
 from whichone.training.settings import Settings
@@ -42,7 +41,6 @@ class Trainer:
         self, objective: Objective, settings: Settings, boosts: Boosts | None = None
     ) -> None:
         self.objective, self.settings = objective, settings
-        tune_for_batches()
         self.processes = hardware.processes()
         objective.module.to(self.processes.device)
         self.optimizer = make_optimizer(objective.module, settings, boosts or {})
@@ -115,23 +113,28 @@ class Trainer:
             self._own_share(games[: self.settings.validation_games]), key=self.objective.size
         )
         sums = torch.zeros(3, device=self.processes.device)
+        self.objective.module.eval()
         for first in range(0, len(games), _VALIDATION_BATCH):
             with self._precision():
                 loss = self.objective.validate(games[first : first + _VALIDATION_BATCH])
             sums += sums.new_tensor([float(part) for part in loss])
+        self.objective.module.train()
         total, count, right = reduce(sums, "sum").tolist()
         return total / count, 100 * right / count
 
-    def fit(self, folder: Path, store: RegionStore | None) -> tuple[dict[str, Tensor], Progress]:
+    @torch.random.fork_rng(devices=[])
+    def fit(
+        self, folder: Path, run: str, store: RegionStore | None
+    ) -> tuple[dict[str, Tensor], Progress]:
         """Train to the end from the folder's checkpoint. Gives the model's best weights.
 
-        The next batch's features are read from `store` during each step.
+        `run` is saved with each checkpoint. The next batch's features are read from `store` during each step.
         """
         module, writes = self.objective.module, self.processes.is_main_process
         best, at = load_checkpoint(folder, module, self.optimizer)
         if at.step and writes:
             notice(f"{folder}: resuming at step {at.step:,} of {self.steps:,}")
-        log = SummaryWriter(folder / "logs", purge_step=at.step + 1) if writes else None
+        log = Log(folder, at.step + 1) if writes else None
         between_checks = math.ceil(self.steps / self.settings.checks)
         saved_at = time.monotonic()
         steps = range(at.step, self.steps)
@@ -139,6 +142,8 @@ class Trainer:
         for step, (batch, coming) in zip(shown, pairwise(self.batches(at.step)), strict=False):
             if store is not None:
                 store.prefetch(self._own_share(coming))
+            # For a part of the user's own that draws random numbers, such as dropout.
+            torch.default_generator.manual_seed(hash((self.settings.seed, step)))
             try:
                 total, count, right = self.step(batch, step)
             except FloatingPointError:
@@ -148,34 +153,32 @@ class Trainer:
                 ) from None
             at.step, at.recent = step + 1, [at.recent[0] + total, at.recent[1] + count]
             if log and at.step % 10 == 0:
-                log.add_scalar("train/loss", total / count, at.step)
-                log.add_scalar("train/right", right / count, at.step)
+                log.add(at.step, {"train/loss": total / count, "train/right": right / count})
             checking = at.step % between_checks == 0 or at.step == self.steps
-            if checking and self._check(at, folder, log):
+            if checking and self._record_validation(at, folder, log):
                 weights = self.objective.model.state_dict()
                 best = {name: tensor.cpu().clone() for name, tensor in weights.items()}
             waited = time.monotonic() - saved_at
             if writes and (checking or waited > _SECONDS_BETWEEN_CHECKPOINTS):
                 at.seconds, saved_at = at.seconds + waited, time.monotonic()
-                save_checkpoint(folder, module, self.optimizer, best, at)
-        if log:
-            log.close()
+                save_checkpoint(folder, run, module, self.optimizer, best, at)
         return best, at
 
-    def _check(self, at: Progress, folder: Path, log: SummaryWriter | None) -> bool:
+    def _record_validation(self, at: Progress, folder: Path, log: Log | None) -> bool:
         """Validate, and say whether these are the best weights yet."""
-        check = Check(at.step, at.recent[0] / at.recent[1], *self.validate())
-        if not math.isfinite(check.valid_loss):
+        point = CurvePoint(at.step, at.recent[0] / at.recent[1], *self.validate())
+        if not math.isfinite(point.valid_loss):
             raise InputError(
                 f"{folder}: the validation loss is not finite at step {at.step:,}, so the run "
                 "stops. Its last good checkpoint is kept. Try a lower training.learning_rate."
             )
-        at.curve, at.recent = [*at.curve, check], [0.0, 0.0]
+        at.curve, at.recent = [*at.curve, point], [0.0, 0.0]
         if log:
-            log.add_scalar("valid/loss", check.valid_loss, at.step)
-            log.add_scalar("valid/accuracy", check.valid_accuracy, at.step)
+            log.add(
+                at.step, {"valid/loss": point.valid_loss, "valid/accuracy": point.valid_accuracy}
+            )
             notice(
                 f"{folder}: step {at.step:,} of {self.steps:,}, validation loss "
-                f"{check.valid_loss:.4f}, {check.valid_accuracy:.1f}% right"
+                f"{point.valid_loss:.4f}, {point.valid_accuracy:.1f}% right"
             )
-        return check.valid_loss <= min(earlier.valid_loss for earlier in at.curve)
+        return point.valid_loss <= min(earlier.valid_loss for earlier in at.curve)

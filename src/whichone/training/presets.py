@@ -19,6 +19,7 @@ from whichone.models.config import (
 from whichone.training.settings import Recipe, Settings
 
 PRESETS = ("small", "paper")
+_MAX_CONFIG_BYTES = 16_000  # The parser's time and memory grow with the square of a key's length.
 
 _VDST = QuestionerConfig()
 _OCVD = replace(_VDST, encoder="fused", guide="pointer", similarity=True)
@@ -103,14 +104,25 @@ def _merged(recipe: Recipe, changes: dict[str, Any], source: object) -> Recipe:
         raise InputError(f"{source}: {error}") from None
 
 
+def _read_toml(file: Path) -> dict[str, Any]:
+    with file.open("rb") as opened:
+        text = opened.read(_MAX_CONFIG_BYTES + 1)
+    if len(text) > _MAX_CONFIG_BYTES:
+        raise InputError(
+            f"{file} is too long for a config: the limit is {_MAX_CONFIG_BYTES:,} bytes."
+        )
+    try:
+        return tomllib.loads(text.decode("utf-8-sig"))
+    except ValueError as error:
+        raise InputError(f"{file} is not TOML in UTF-8: {error}") from None
+    except RecursionError:
+        raise InputError(f"{file} is nested too deeply for a config.") from None
+
+
 def overridden(recipe: Recipe, file: Path | None, assignments: Sequence[str]) -> Recipe:
     """The recipe changed by a TOML file, then by assignments such as `training.epochs=3`."""
     if file is not None:
-        try:
-            changes = tomllib.loads(file.read_text("utf-8-sig"))
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-            raise InputError(f"{file} is not TOML in UTF-8: {error}") from None
-        recipe = _merged(recipe, changes, file)
+        recipe = _merged(recipe, _read_toml(file), file)
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
         section, dot, name = key.strip().partition(".")
@@ -118,7 +130,7 @@ def overridden(recipe: Recipe, file: Path | None, assignments: Sequence[str]) ->
             raise InputError(f"--set {assignment}: write it like training.epochs=3.")
         try:
             value = msgspec.json.decode(text)
-        except msgspec.DecodeError:
+        except (msgspec.DecodeError, RecursionError):
             value = text.strip()  # A bare word, such as sgd.
         recipe = _merged(recipe, {section: {name: value}}, f"--set {assignment}")
     return recipe
