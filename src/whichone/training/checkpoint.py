@@ -84,7 +84,13 @@ def load_checkpoint(
     for key, tensor in load_file(path).items():
         part, name = key.split("/", 1)
         parts[part][name] = tensor.clone()
-    module.load_state_dict(parts["module"])
+    try:
+        module.load_state_dict(parts["module"])
+    except RuntimeError as error:
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(
+            f"{path} does not fit the model. Delete it to train afresh. {cause}"
+        ) from None
     state: dict[int, dict[str, Tensor]] = {}
     for name, tensor in parts["optimizer"].items():
         index, key = name.split("/")

@@ -128,7 +128,7 @@ class Trainer:
     ) -> tuple[dict[str, Tensor], Progress]:
         """Train to the end from the folder's checkpoint. Gives the model's best weights.
 
-        `run` is saved with each checkpoint. The next batch's features are read from `store` during each step.
+        `run` goes into each checkpoint. Each step reads the next batch's features from `store`.
         """
         module, writes = self.objective.module, self.processes.is_main_process
         best, at = load_checkpoint(folder, module, self.optimizer)
