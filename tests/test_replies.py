@@ -94,6 +94,8 @@ def test_replies_with_more_than_a_verdict(text, expected):
         ("is it red?", "blue", (None, "blue")),
         ("is it a mug?", "yes, the mug", (YES,)),
         ("is it a mug?", "right", (YES,)),
+        ("is it a mug?", "no hammer", (NO, "hammer")),
+        ("does it have a handle?", "no handle", (NO,)),
         ("is it on the left?", "right", (None, "on the right")),
     ],
 )

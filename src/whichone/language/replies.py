@@ -33,9 +33,10 @@ _YES = (
     "confirmed, agreed, it is, it does, it has, they are, he is, she is, it sure is, that is it, "
     "that is the one, it is that one, that one, this one, that is right, that is correct, "
     "that is true, that is him, that is her, that will do, go ahead, go for it, do it, please do, "
-    "that is the one i want, that is the one i mean, that is what i want, sure is, why not, "
-    "more or less, i guess, i suppose, looks like it, seems so, sounds right, looks right, "
-    "\U0001f44d"
+    "that is the one i want, that is the one i mean, that is what i want, that is what i meant, "
+    "i do, it is a yes, that is a yes, very much so, indeed it is, i am sure, i am pretty sure, "
+    "sure is, why not, more or less, i guess, i suppose, looks like it, seems so, sounds right, "
+    "looks right, \U0001f44d"
 )
 _NO = (
     "n, false, wrong, incorrect, negative, never, not, not really, not at all, not quite, "
@@ -45,7 +46,8 @@ _NO = (
     "none of them, none of those, none of these, none of the above, it is not, it does not, "
     "it has not, they are not, he is not, she is not, that is wrong, that is not right, "
     "that is not correct, that is incorrect, you are wrong, try again, guess again, keep looking, "
-    "i doubt it, doubt it, far from it, keep going, not that i know of, not that i can see, "
+    "i doubt it, doubt it, far from it, keep going, i do not, it is a no, that is a no, "
+    "it sure is not, none of these are right, not that i know of, not that i can see, "
     "not as far as i know, wrong guess, \U0001f44e"
 )
 _DONT_KNOW = (
@@ -70,26 +72,31 @@ _VERDICTS = [
             r"(?:(?:do|does|can|could) not (?:really |quite )?"
             r"(?:know|tell|say|see|remember|recall|understand|care|mind|matter)|"
             r"not (?:really |quite |too |so |entirely )?(?:sure|certain)|"
-            r"(?:no|not a) (?:idea|clue)|(?:hard|difficult|too close) to (?:say|tell|see|call))"
+            r"(?:no|not a) (?:idea|clue)|"
+            r"(?:hard|difficult|too close|no way) to (?:say|tell|see|call))"
             r"\b(?:(?! but | maybe | probably ).)*",
         ),
-        (Answer.NO, rf"(?:yeah no|(?:{_THINK}|{_AFRAID}|{_SURELY}|maybe) not){_ENDS}"),
+        (Answer.NO, rf"(?:yeah no|(?:it is )?(?:{_THINK}|{_AFRAID}|{_SURELY}|maybe) not)$"),
         (Answer.NO, rf"(?:i )?(?:do|would) not (?:think|believe|say) (?:so|it is$){_ENDS}"),
         (Answer.NO, rf"{any_of(_NO)}(?:$|(?= (?:but|please|thanks?|sorry|i think|though)\b))"),
         (Answer.NA, rf"{any_of(_DONT_KNOW)}(?:$|(?= (?:but|please|sorry)\b))"),
         (Answer.YES, rf"(?:{_THINK}|{_AFRAID}) so{_ENDS}"),
-        (Answer.YES, rf"{any_of(_YES)}(?:$|(?= (?:but|please|thanks?|yes|i think|that)\b))"),
+        (
+            Answer.YES,
+            rf"{any_of(_YES)}(?:$|(?= (?:but|please|thanks?|yes|i think|that (?:is|one))\b))",
+        ),
         (Answer.YES, rf"{any_of('sure, correct, exactly, right')}(?= (?:the|it)\b)"),
         (Answer.YES, r"(?:y+e+s+|y+e+a+h*|y+[eu]+p+|ya+[hs]?|ye+h?|yse|yess?ir)(?![\w'-])"),
-        (Answer.NO, r"(?:n+o+|no+pe+|na+h+|naw)(?![\w'-])"),
+        (Answer.NO, r"(?:n+o+|no+pe+|na+h+|naw|nop)(?![\w'-])"),
     )
 ]
 _MAYBE = any_of("maybe, perhaps, possibly")
 _OKAY = any_of("ok, okay, alright, all right, fine")
+_HEDGE = any_of("kind of, sort of, kinda, sorta, partly, somewhat, a bit")
 _CORRECTION = any_of("wait, actually, sorry, oops, i mean, i meant, my mistake, my bad")
 _PADDING = re.compile(
     rf"(?:{_CORRECTION}|{_MAYBE}|{_OKAY}(?= the| it|$| yes| no)|{_SURELY}|"
-    rf"{_THINK}\b|{_AFRAID}|u+[hm]+\b|e+r+m*\b|h+m+\b|[ao]+h+\b|"
+    rf"{_THINK}\b|{_AFRAID}|u+[hm]+\b|e+r+m*\b|[hm]+m\b|[ao]+h+\b|"
     + any_of(
         "well, so, but, and, though, please, thanks, thanks a lot, thank you, thank you very much, "
         "cheers, sir, mate, robot, honestly, really, i am sure, i am pretty sure, pretty sure, "
@@ -128,7 +135,7 @@ def read_reply(text: str | bool, question: str | None = None) -> Reply:
             return Reply(Answer.YES, "right", ambiguous=True)
         if re.search(r"\bleft", asked):
             return Reply(None, "on the right")
-    answer, clauses = _verdict_and_rest(words)
+    answer, clauses = _verdict_and_rest(words, asked)
     described, other = [], False
     for clause in clauses:
         if found := _NOT_THAT.match(clause):
@@ -155,7 +162,7 @@ def _spelled_out(text: str | bool) -> str:
     for short, full in (
         (r"\bcan'?t\b|\bcannot\b", "can not"),
         (r"\b(is|are|was|do|does|has|have|could|would)n'?t\b", r"\1 not"),
-        (r"\b(it|that)'?s\b|\b(he|she)'s\b", r"\1\2 is"),
+        (r"\b(it|that)'?s\b|\b(he|she|one)'s\b", r"\1\2 is"),
         (r"\bain'?t\b", "is not"),
         (r"\bi'?m\b", "i am"),
         (r"'re\b", " are"),
@@ -167,12 +174,15 @@ def _spelled_out(text: str | bool) -> str:
     return words
 
 
-def _verdict_and_rest(words: str) -> tuple[Answer | None, list[str]]:
+def _verdict_and_rest(words: str, asked: str) -> tuple[Answer | None, list[str]]:
     if re.fullmatch(r"\?+[.!]*", words):
         return Answer.NA, []
-    answer, corrected, rest = None, False, []
+    answer, corrected = None, False
+    rest: list[str] = []
     if_alone = None  # "Maybe" and "okay" are verdicts only where nothing else is said.
-    for clause in re.split(r"[,;:.!?\u2026]+(?!\d)| -+ |[\u2013\u2014()]| (?=but not th)", words):
+    for clause in re.split(
+        r"[,;:.!?\u2026]+(?!\d)| -+ |[\u2013\u2014()]| (?=but not th)|(?<! a) (?=yes$)", words
+    ):
         clause = clause.strip()
         while clause:
             if clause == "right" and (rest or answer is Answer.NO):
@@ -181,10 +191,12 @@ def _verdict_and_rest(words: str) -> tuple[Answer | None, list[str]]:
                 said, length = verdict
                 if {answer, said} == {Answer.YES, Answer.NO} and not corrected:
                     raise InputError(f"{words[:40]!r} says both yes and no. Say one of them.")
-                answer, bare_no = said, clause[:length] == "no"
+                # "Yes, kind of" is still a yes.
+                answer = answer if answer and re.match(_HEDGE, clause) else said
+                bare_no = clause[:length] == "no"
                 clause = clause[length:].strip()
-                if bare_no and not (_AFTER_NO.match(clause) or _is_talk(clause)):
-                    clause = ""  # "No handle" does not say that there is a handle.
+                if bare_no and _is_denied(clause, asked):
+                    clause = ""
             elif padding := _PADDING.match(clause):
                 corrected |= bool(re.match(_CORRECTION, clause))
                 if re.match(f"{_MAYBE}|{_OKAY}", clause):
@@ -208,8 +220,13 @@ def _verdict_in(clause: str) -> tuple[Answer, int] | None:
     return None
 
 
-def _is_talk(clause: str) -> bool:
-    return bool(_verdict_in(clause) or _PADDING.match(clause))
+def _is_denied(after_no: str, asked: str) -> bool:
+    """Speech has no commas: "no blue" says that it is blue, and "no handle" that it has none."""
+    if _verdict_in(after_no) or _PADDING.match(after_no):
+        return False
+    if asked and set(_content(after_no)) <= set(_content(asked)):
+        return not after_no.startswith(("the ", "it ", "on ", "not "))
+    return not asked and not _AFTER_NO.match(after_no)
 
 
 def _description(clause: str) -> str:
@@ -217,9 +234,12 @@ def _description(clause: str) -> str:
     denial = r"(?:i )?(?:do|did) not (?:think|believe|want|mean|need)(?: that(?= it))? "
     if found := re.match(denial, clause):
         return "not " + re.sub(rf"^{_SUBJECT} ", "", clause[found.end() :])
+    if clause.endswith("one is wrong"):
+        return "not that one"
     if found := re.search(r"(?:^|\bis )too (\w+)$", clause):
         return f"not {found[1]}"  # "That one is too big."
     clause = re.sub(rf"^{_SUBJECT} (?:(?:{_SURELY}|actually) )?", "", clause)
+    clause = re.sub(r"^(?:go|look|try) (?!for\b|at\b|to the \w+ [a-z])", "", clause)
     return clause if clause.startswith("not ") else thing_asked_for(clause)
 
 

@@ -31,9 +31,9 @@ _LEAD_IN = (
     r"(?:i|we)(?:'d| would|'ll| will)? (?:really |just )?(?:want|wanted|need|like|love|mean|meant|"
     r"said|asked for|lost|take|have|could use|can't find|cannot find)(?: you)?(?: to)?|"
     r"(?:i'?m|i am|i was|we're) (?:looking for|thinking of|thinking about|talking about|after)|"
-    r"(?:(?:do you know|tell me|show me) )?where(?:'?s| is| are| did (?:i|you|we) \w+)?|"
+    r"(?:(?:do you know|tell me|show me) )?where(?:'?s| is| are| did (?:i|you|we) \w+| might)?|"
     r"(?:do|did) (?:you|we) (?:see|have)|have you (?:seen|got)|(?:is|are) there|"
-    r"which(?: one)? is|(?:how|what) about"
+    r"(?:which(?: one)?|what) is|who has|(?:how|what) about"
 )
 # Verbs that need a place to put the thing, and verbs that may have a place to take it to.
 _PLACING = (
@@ -108,13 +108,15 @@ _REMARK = re.compile(r"(?:i|i'm|we|if|when|once|because|since|would you|will you
 _SEQUEL = re.compile(
     rf" (?:(?:and|then) (?:then|{_LISTED} (?:me|{_DETERMINER}|{_PARTICLE})|\w+ (?:it|them)\b)|"
     r"(?:so|because|before|when|while|if) (?:that|i|we|you|it)\b|then\b|"
+    rf"(?:moved|put|placed|brought|taken) (?:to|into|onto)\b|"
     rf"(?:goes|go|belongs|should|must|needs)\b|to (?:{_LISTED}) (?:it\b|{_DETERMINER})).*"
 )
 _CLOSING = re.compile(
     r"(?: (?:"
     + any_of(
-        "please, thanks, thank you, for me, for us, over here, over there, here, now, right now, "
-        "again, quickly, carefully, gently, slowly, anywhere, somewhere, a bit, a little, too"
+        "please, pls, thanks, thank you, this way, steady, still, out of the way, for me, for us, "
+        "over here, over there, here, now, right now, again, quickly, carefully, gently, slowly, "
+        "anywhere, somewhere, a bit, a little, too"
     )
     + r"))+$"
 )
@@ -140,6 +142,10 @@ _PLACE = re.compile(
 _CONTAINERS = any_of(
     "box, bin, bag, drawer, basket, sink, bowl, cupboard, cabinet, fridge, refrigerator, toolbox, "
     "crate, tote, jar, bucket, oven, microwave, dishwasher, case, container, pot, cup"
+)
+_INSTRUMENTS = any_of(
+    "knife, scissors, saw, hammer, mallet, wrench, spanner, screwdriver, key, pliers, drill, "
+    "spoon, sponge, cloth, rag, towel, brush, water, one"
 )
 _SURFACES = any_of("shelf, table, desk, counter, bench, floor, tray, plate, rack, chair, bed")
 
@@ -172,7 +178,7 @@ def _thing_in(clause: str) -> tuple[str, bool]:
     if command:
         words = _without_destination(words, command["verb"], "recipient" in command.groupdict())
     elif "where" in opening:
-        words = re.sub(r" (?:is|are|went|gone|at)$", "", words)
+        words = re.sub(r" (?:is|are|be|went|gone|at)$", "", words)
     return _with_source_as_place(words) if command or asks else words, bool(command) or asks
 
 
@@ -194,11 +200,11 @@ def _without_destination(words: str, verb: str, has_recipient: bool) -> str:
         for at, following in zip(places, [*places[1:], None], strict=False):
             if following is None or not _describes(words[at:following], words[following:]):
                 return words[:at]
-        return re.sub(r" with the (?:other|rest).*", "", words)
+        return re.sub(r" (?:with the (?:other|rest)|where ).*", "", words)
     if moves and goals and verb != "take":
         return words[: goals[-1]]
     if verb in _USING.split(", "):
-        return re.sub(r" (?:with (?!an? )|using ).*", "", words)
+        return re.sub(rf" (?:using |with (?:\w+$|(?:\w+ ){{1,2}}{_INSTRUMENTS})).*", "", words)
     return words
 
 
