@@ -117,3 +117,9 @@ def test_a_gzip_of_endless_empty_lines_is_given_up(run, tmp_path, line, cause):
     result = run("check", tmp_path / "games.jsonl.gz")
     assert result.failed
     assert cause in result.out
+
+
+def test_a_gzip_of_one_game_without_end_is_refused(run, tmp_path):
+    line = json.dumps(GAME | {"note": " " * 100_000}).encode() + b"\n"
+    (tmp_path / "games.jsonl.gz").write_bytes(gzip.compress(line * 100) * 3000)
+    assert "more than 200 times its size" in run("check", tmp_path / "games.jsonl.gz").out

@@ -22,6 +22,8 @@ MAX_DOCUMENT = 4 << 30
 """In bytes, for a file that is read whole. COCO's train2017 instances take under 500 MB."""
 MAX_PACKING = 100
 """How many times its own size a gzip that is read whole may hold. COCO's files hold 3 to 15."""
+MAX_LINES_PACKING = 200
+"""The same for a file of lines, where many games may repeat one scene."""
 MAX_LABEL = 100
 _BUFFER = 1 << 20
 _SUPPORTED = (
@@ -73,18 +75,18 @@ def read_text(path: Path, limit: int = MAX_DOCUMENT) -> str:
             content += chunk
             if len(content) > limit:
                 raise InputError(f"{path} is larger than the limit of {limit >> 20:,} MB.")
-            # Told by the part read so far, so that a small gzip cannot fill the memory first.
-            if len(content) > MAX_LINE and len(content) > MAX_PACKING * _bytes_read(path, file):
-                raise InputError(
-                    f"{path} unpacks to more than {MAX_PACKING} times its size, which is the "
-                    "limit. If it is sound, unpack it first."
-                )
+            _check_packing(path, file, len(content), MAX_PACKING)
         return content.decode("utf-8-sig")
 
 
-def _bytes_read(path: Path, file: IO[bytes]) -> float:
-    """Of the file on disk. A pipe does not tell."""
-    return os.lseek(file.fileno(), 0, os.SEEK_CUR) if path.is_file() else float("inf")
+def _check_packing(path: Path, file: IO[bytes], unpacked: int, most: int) -> None:
+    """Judged by the part read so far, so that a small gzip cannot fill the memory first."""
+    can_tell = unpacked > MAX_LINE and path.is_file()  # A pipe does not say how far it is read.
+    if can_tell and unpacked > most * os.lseek(file.fileno(), 0, os.SEEK_CUR):
+        raise InputError(
+            f"{path} unpacks to more than {most} times its size, which is the limit. "
+            "If it is sound, unpack it first."
+        )
 
 
 def read_start(path: Path) -> bytes:
@@ -95,17 +97,19 @@ def read_start(path: Path) -> bytes:
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """The lines that are not blank, counted from 1. As bytes, which are far quicker to read."""
-    allowance = _BUFFER
+    size = blank = checked = 0
     with _opened(path) as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), b""), 1):
             if len(line) == MAX_LINE:
                 raise InputError(f"{path}, line {number}: longer than {MAX_LINE >> 20} MB.")
+            size += len(line)
+            if size > checked + _BUFFER:
+                _check_packing(path, file, checked := size, MAX_LINES_PACKING)
             if number == 1:
                 line = line.decode("utf-8-sig").encode()
             if line and not line.isspace():
-                allowance += len(line) // 16
                 yield number, line
-            elif (allowance := allowance - len(line)) < 0:
+            elif (blank := blank + len(line)) > _BUFFER + size // 16:
                 raise InputError(f"{path}, line {number}: over 1 MB of the file is blank lines.")
 
 
