@@ -13,8 +13,10 @@ from typer.testing import CliRunner
 from whichone.cli.main import app
 from whichone.data.games import read_games
 from whichone.data.regions import RegionStore
+from whichone.data.vocabulary import Vocabulary
 from whichone.experiments.study import Options, Study
 from whichone.experiments.workspace import Workspace
+from whichone.game import Box, Object, Scene
 from whichone.models.config import QuestionerConfig
 from whichone.models.equations import current_probe, released_probe
 from whichone.training.presets import MODELS
@@ -69,6 +71,13 @@ def test_a_checkpoint_of_self_play_resumes():
     done = run(f"{TRAIN} self-play-killed --self-play --from supervised")
     assert "resuming at step 4" in done.stderr
     assert [check.step for check in read_record(Path("self-play-killed")).curve] == [2, 4, 6]
+
+
+def test_the_same_games_give_the_same_labels_since_a_checkpoint_holds_none():
+    games = read_games("games/train.jsonl.gz")
+    tools = (Object(0, "hammer", Box(0, 0, 9, 9)), Object(1, "Tape_Measure", Box(9, 9, 9, 9)))
+    labels = Vocabulary.build(games, [games[0].scene, Scene(20, 20, tools)]).labels
+    assert {"hammer", "tape measure"} < set(labels) and "tool" not in labels
 
 
 def test_games_read_back():

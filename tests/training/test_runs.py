@@ -185,7 +185,7 @@ def test_two_processes_resume_a_run_and_take_the_same_steps_as_one(
     done = two_processes(
         launcher,
         *("train", name, games_file, "--out", tmp_path / "two", "--guesser", guesser),
-        *["--self-play", "--from", agent] * self_play,
+        *["--self-play", "--from", agent, "--track=arena"] * self_play,
         *(f"--set={change}" for change in changes),
     )
     assert done.stderr.count("resuming at step 2") == 1
