@@ -96,6 +96,8 @@ class View(Struct, frozen=True, eq=False):
     """The upright picture, where there is one."""
     sees: bool = True
     """Whether vision models may be used on the photo."""
+    looks: bool = True
+    """Whether the answerer can judge looks. A script that has only annotations cannot."""
 
 
 class Turn(Struct, frozen=True, gc=False):

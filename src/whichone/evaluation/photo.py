@@ -1,18 +1,23 @@
 """The Photo track: the agent sees only the photograph, and the annotations give the answers."""
 
-from collections.abc import Mapping, Sequence
-from itertools import groupby, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from whichone.data.photo_files import find_photos
+from whichone.data.reading import a_few
 from whichone.errors import InputError
-from whichone.game import Game, Id, Object, View
+from whichone.game import Game, Id, Object, Scene, View
+from whichone.language.english.lexicon import familiar
+from whichone.language.labels import spoken
 from whichone.language.phrasing import Reader
+from whichone.language.question import as_text
 from whichone.play.loop import Questions, self_play
 from whichone.play.roles import Agent
-from whichone.play.sight import detect, for_guesser, sight_of
+from whichone.play.views import Views, for_guesser, views_for
 from whichone.players.scripted import ScriptedAnswerer
 from whichone.progress import notice, track
 
@@ -56,67 +61,86 @@ def big_targets(games: Sequence[Game]) -> list[Game]:
     return kept
 
 
-def detect_all(
-    agent: Agent, games: Sequence[Game], photos: Path, detector: str | None = None
-) -> dict[Id, View]:
-    """What the detector finds in each game's photograph, by image id."""
-    from whichone.vision.photo import load_photo
+def perceive_all(
+    games: Sequence[Game], photos: Path, detector: str | None = None
+) -> Iterator[tuple[Id, View]]:
+    """Each image's id and what is found in it, one at a time: the photos may not fit in memory."""
+    from whichone.vision.perceive import perceive
 
     scenes = {game.scene.id: game.scene for game in games}
+    paths = find_photos(scenes.values(), photos)
     missing = [
         scene.file_name or f"image {scene.id} (no file name)"
         for scene in scenes.values()
-        if not (photos / (scene.file_name or "")).is_file()
+        if scene.id not in paths
     ]
     if missing:
         raise InputError(
-            f"{photos} lacks {len(missing):,} of the {len(scenes):,} photographs: "
-            f"{', '.join(missing[:5])}{' and more' if len(missing) > 5 else ''}."
+            f"{photos} lacks {len(missing):,} of the {len(scenes):,} photographs: {a_few(missing)}."
         )
-    detections = {}
-    for scene in track(scenes.values(), "Detecting", len(scenes)):
-        path = photos / str(scene.file_name)
-        photo = load_photo(path)
-        if photo.size != (scene.width, scene.height):
+    for scene in track(scenes.values(), "Playing", len(scenes)):
+        view = perceive(paths[scene.id], detector)
+        if (view.scene.width, view.scene.height) != (scene.width, scene.height):
             raise InputError(
-                f"{path} is {photo.width} x {photo.height} when upright, "
+                f"{paths[scene.id]} is {view.scene.width:g} x {view.scene.height:g} when upright, "
                 f"but its annotations are for {scene.width:g} x {scene.height:g}."
             )
-        detections[scene.id] = detect(agent, photo, detector)
-    return detections
+        yield scene.id, view
 
 
-def play_detected(
+def play_photos(
     agent: Agent,
     games: Sequence[Game],
-    detections: Mapping[Id, View],
+    perceived: Iterable[tuple[Id, View]],
     questions: Questions,
     noise: float = 0.0,
+    seed: int = 0,
     detector: str | None = None,
 ) -> list[Outcome]:
-    """Play with detections that `detector` has already made. Outcomes come in the games' order."""
-    reader = Reader([*(game.scene for game in games), *(v.scene for v in detections.values())])
-    answerer = ScriptedAnswerer(reader, noise)
+    """Play each image's games on what was found in it. Outcomes come in the games' order."""
+    places: dict[Id, list[int]] = {}
+    for place, game in enumerate(games):
+        places.setdefault(game.scene.id, []).append(place)
     outcomes: dict[int, Outcome] = {}
-    places = sorted(range(len(games)), key=lambda place: str(games[place].scene.id))
-    by_photo = [list(group) for _, group in groupby(places, lambda place: games[place].scene.id)]
-    for group in track(by_photo, "Playing"):
-        batch = [games[place] for place in group]
-        sight = sight_of(agent, detections[batch[0].scene.id], detector)
-        things = sight.candidates.scene.objects
-        if not things:
-            lost = (replace(game, turns=(), status="failure", guess=None) for game in batch)
-            outcomes.update(zip(group, (Outcome(game, 0.0, False) for game in lost), strict=True))
-            continue
-        views = [sight.regions] * len(batch)
-        dialogues = self_play(
-            agent.questioner, answerer, batch, views, questions, share=agent.deterministic
-        )
-        beliefs = agent.guesser.believe([for_guesser(dialogue, sight) for dialogue in dialogues])
-        for place, dialogue, belief in zip(group, dialogues, beliefs, strict=True):
-            game = replace(games[place], turns=dialogue.turns)
-            outcomes[place] = _judge(game, things, list(belief))
+    for image, view in perceived:
+        # The annotations hold no looks, so no question about them could be answered.
+        views = views_for(agent, replace(view, looks=False), detector)
+        batch = [games[place] for place in places[image]]
+        played = _play(agent, batch, views, questions, noise, seed)
+        outcomes.update(zip(places[image], played, strict=True))
     return [outcomes[place] for place in range(len(games))]
+
+
+def _play(
+    agent: Agent, games: list[Game], views: Views, questions: Questions, noise: float, seed: int
+) -> list[Outcome]:
+    found = views.candidates.scene
+    if not found.objects:
+        lost = (replace(game, turns=(), status="failure", guess=None) for game in games)
+        return [Outcome(game, 0.0, False) for game in lost]
+    named = [_with_other_names(game, found) for game in games]
+    answerer = ScriptedAnswerer(Reader([found, *(game.scene for game in named)]), noise, seed)
+    shown = [views.regions] * len(games)
+    dialogues = self_play(agent.questioner, answerer, named, shown, questions, agent.deterministic)
+    beliefs = agent.guesser.believe([for_guesser(dialogue, views) for dialogue in dialogues])
+    return [
+        _judge(replace(game, turns=as_text(dialogue.turns)), found.objects, list(belief))
+        for game, dialogue, belief in zip(games, dialogues, beliefs, strict=True)
+    ]
+
+
+def _with_other_names(game: Game, found: Scene) -> Game:
+    """For the answerer: a kind outside the annotations gets a no, unless it is another name."""
+    assert game.target is not None
+    names: dict[str | None, list[str]] = {}
+    for label in dict.fromkeys(thing.label for thing in found.objects):
+        names.setdefault(familiar(label), []).append(label)
+    things = tuple(
+        replace(thing, aliases=(*thing.aliases, *names.get(spoken(thing.label), ())))
+        for thing in game.scene.objects
+    )
+    target = things[game.scene.objects.index(game.target)]
+    return replace(game, scene=replace(game.scene, objects=things), target=target)
 
 
 def _judge(game: Game, things: Sequence[Object], belief: list[float]) -> Outcome:

@@ -107,8 +107,11 @@ def _play_photos(
 ) -> list[Game]:
     assert request.photos is not None
     games, noise = photo.big_targets(games), request.noise or 0.0
-    found = photo.detect_all(agent, games, request.photos, request.detector)
-    outcomes = photo.play_detected(agent, games, found, request.questions, noise, request.detector)
+    detector = request.detector or agent.detector
+    found = photo.perceive_all(games, request.photos, detector)
+    outcomes = photo.play_photos(
+        agent, games, found, request.questions, noise, request.seed, detector
+    )
     diagnosis = photo.diagnose(outcomes)
     result |= {"answer_noise": 100 * noise, "detector_losses": diagnosis.detector_losses}
     result["calibration"] = [band._asdict() for band in diagnosis.bands]

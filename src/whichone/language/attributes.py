@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from whichone.game import Object, Scene
-from whichone.language.labels import spoken
+from whichone.language.labels import plain, spoken, with_article
 
 # The value of such a key speaks for itself: "is it red?", not "is it colour red?".
 _UNSAID_KEYS = {"colour", "color", "shape", "pattern", "state", "status", "condition", "finish"}
@@ -23,7 +23,7 @@ class Attribute(NamedTuple):
 
     @property
     def words(self) -> str:
-        return spoken(self.said)
+        return plain(self.said)
 
 
 def attributes_of(thing: Object) -> list[Attribute]:
@@ -31,7 +31,7 @@ def attributes_of(thing: Object) -> list[Attribute]:
         given = [thing.attributes] if isinstance(thing.attributes, str) else thing.attributes
         return [Attribute(_tidied(word)) for word in given]
     known = {key: value for key, value in thing.attributes.items() if value not in (None, "")}
-    return [_attribute(spoken(key), value) for key, value in known.items()]
+    return [_attribute(plain(key), value) for key, value in known.items()]
 
 
 def attribute_words(thing: Object) -> list[str]:
@@ -45,19 +45,29 @@ def relations_of(thing: Object, scene: Scene) -> list[tuple[str, Object]]:
         return []
     by_id = {other.id: other for other in scene.objects}
     return [
-        (spoken(relation), by_id[other])
+        (plain(relation), by_id[other])
         for relation, ids in thing.relations.items()
         for other in ([ids] if isinstance(ids, int | str) else ids)
         if other in by_id
     ]
 
 
+def facts_of(thing: Object, scene: Scene) -> list[Attribute]:
+    """Its attributes, and its relations worded as attributes: "on the tray"."""
+    facts = attributes_of(thing)
+    for relation, other in relations_of(thing, scene):
+        name = spoken(other.label)
+        only = sum(spoken(each.label) == name for each in scene.objects) == 1
+        facts.append(Attribute(f"{relation} {f'the {name}' if only else with_article(name)}"))
+    return facts
+
+
 def _attribute(key: str, value: object) -> Attribute:
     if isinstance(value, bool):
         return Attribute(key.removeprefix("is "), true=value)
     said = _tidied(f"{value:g}" if isinstance(value, float) else str(value))
-    plain = key in _UNSAID_KEYS or (key in _MEASURES and said.lower() in _SIZES)
-    return Attribute(said if plain else f"{key} {said}", key)
+    alone = key in _UNSAID_KEYS or (key in _MEASURES and said.lower() in _SIZES)
+    return Attribute(said if alone else f"{key} {said}", key)
 
 
 def _tidied(text: str) -> str:

@@ -1,7 +1,7 @@
 """Wordings of meanings, and the strict reader that turns a wording back into its meaning.
 
 One table serves both directions. A question is an opening and up to three clauses joined by "or".
-The first wording of each meaning is the clearest to a person.
+The first wording of each meaning is the most exact. `plainly` has those for a person.
 """
 
 from collections.abc import Iterable, Iterator
@@ -12,6 +12,7 @@ from random import Random
 from msgspec.structs import replace
 
 from whichone.game import Box, Game, Object, Scene
+from whichone.language.attributes import facts_of
 from whichone.language.labels import (
     COCO_SUPERCATEGORY,
     group_of,
@@ -21,6 +22,7 @@ from whichone.language.labels import (
     with_article,
 )
 from whichone.language.meaning import (
+    LONGEST_COUNT,
     ORDERS,
     PLACES,
     SIDES,
@@ -34,10 +36,13 @@ from whichone.language.meaning import (
     Near,
     Not,
     Rank,
+    Shelved,
     Zone,
     either,
 )
 
+CHECK = "just to check, "
+"""What comes before a question that only checks an earlier answer."""
 MAX_OPTIONS = 3
 _MAX_WORDS = 40  # Longer text is no question of this language, and is not searched for one.
 
@@ -47,6 +52,7 @@ _FIRST_WORDING_SHARE = 0.6
 
 # In the table, KIND and OTHER stand for any label or attribute.
 _KIND, _OTHER = "KIND", "OTHER"
+_NOWHERE = Box(0, 0, 0, 0)
 
 _ZONE_WORDINGS = {
     **{
@@ -78,7 +84,9 @@ _SUPERLATIVES = {
     "biggest": ["biggest", "largest"],
     "smallest": ["smallest"],
 }
-_ORDINALS = {1: "first", 2: "second", 3: "third"}
+_ORDINALS: tuple[str, ...] = ("", "first", "second", "third", "fourth", "fifth")
+_ORDINALS += ("sixth", "seventh", "eighth", "ninth", "tenth")
+_NUMBERS = ("", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 def _rank_wordings(order: str, places: tuple[int, ...]) -> list[str]:
@@ -87,7 +95,7 @@ def _rank_wordings(order: str, places: tuple[int, ...]) -> list[str]:
     if places == (1,):
         return [f"the {most} {{kind}}" for most in _SUPERLATIVES[order]] + counted
     if places in ((1, 2), (1, 2, 3)):
-        number = "two" if len(places) == 2 else "three"
+        number = _NUMBERS[len(places)]
         return [f"one of the {number} {most} {{kinds}}" for most in _SUPERLATIVES[order]]
     return counted or [f"the {ordinal} {most} {{kind}}" for most in _SUPERLATIVES[order]]
 
@@ -114,10 +122,38 @@ def _table() -> dict[Meaning, list[str]]:
     return table
 
 
+def _on_shelves() -> Iterator[tuple[Meaning, str]]:
+    for side, count in product(SIDES, range(1, LONGEST_COUNT + 1)):
+        if side in ("left", "right"):
+            end, nth = f"the {side}most in its row", f"from the {side} in its row"
+            some = f"one of the {_NUMBERS[count]} {side}most in its row"
+        else:
+            end, nth = f"in the {side} row", f"row from the {side}"
+            some = f"in the {side} {_NUMBERS[count]} rows"
+        if count == 1:
+            yield Shelved(side, 1, 1), end
+        else:
+            yield Shelved(side, 1, count), some
+            yield Shelved(side, count, count), f"{end.split(side)[0]}{_ORDINALS[count]} {nth}"
+
+
 _WORDINGS = _table()
-_PATTERNS = {wording: pattern for pattern, wordings in _WORDINGS.items() for wording in wordings}
 PATTERNS = tuple(_WORDINGS)
-"""Every form of clause, with its names left open."""
+"""Every form of clause that the networks know, with its names left open."""
+_PLAIN_WORDINGS: dict[Meaning, str] = {
+    **{Zone(side): f"on the {side}" for side in SIDES[:2]},
+    **{Zone(side): f"in the {side} half of the picture" for side in SIDES[2:]},
+    **{Zone(f"{side} third"): f"on the far {side}" for side in SIDES[:2]},
+    **{Zone(f"{side} third"): f"near the {side} of the picture" for side in SIDES[2:]},
+    **{
+        Beyond(side, _OTHER): f"{wordings[side in SIDES[:2]]} the {{other}}"
+        for side, wordings in _BEYOND_WORDINGS.items()
+    },
+    Near(_OTHER): "next to the {other}",
+    **dict(_on_shelves()),
+}
+_PATTERNS = {wording: pattern for pattern, wordings in _WORDINGS.items() for wording in wordings}
+_PATTERNS |= {wording: pattern for pattern, wording in _PLAIN_WORDINGS.items()}
 
 
 def names_in(clause: Meaning) -> tuple[str, str]:
@@ -151,10 +187,26 @@ def renamed(clause: Meaning, kind: str = _KIND, other: str = _OTHER) -> Meaning:
 @lru_cache(maxsize=1 << 16)
 def wordings_of(clause: Meaning) -> tuple[str, ...]:
     """Every way to say one clause, without the question's opening."""
+    pattern = renamed(clause)
+    wordings = _WORDINGS.get(pattern) or [_PLAIN_WORDINGS[pattern]]
+    return tuple(_filled(wording, clause) for wording in wordings)
+
+
+def _filled(wording: str, clause: Meaning) -> str:
     kind, other = names_in(clause)
-    slots = {"kind": kind, "a_kind": with_article(kind), "kinds": plural(kind)}
-    slots |= {"other": other, "a_other": with_article(other), "attribute": other}
-    return tuple(wording.format_map(slots) for wording in _WORDINGS[renamed(clause)])
+    slots = {"kind": kind, "other": other, "attribute": other}
+    if "{a_" in wording:
+        slots |= {"a_kind": with_article(kind), "a_other": with_article(other)}
+    return wording.format_map(slots | ({"kinds": plural(kind)} if "{kinds}" in wording else {}))
+
+
+@lru_cache(maxsize=1 << 16)
+def plainly(meaning: Meaning) -> str:
+    """What follows "is it", as one would put it to a person."""
+    if isinstance(meaning, Either):
+        return " or ".join(map(plainly, clauses_of(meaning)))
+    wording = _PLAIN_WORDINGS.get(renamed(meaning))
+    return _filled(wording, meaning) if wording else wordings_of(meaning)[0]
 
 
 def clauses_of(meaning: Meaning) -> list[Meaning]:
@@ -175,7 +227,7 @@ def _body(meaning: Meaning, random: Random | None) -> str:
 
 
 def phrase(meaning: Meaning, random: Random | None = None) -> str:
-    """A question with this meaning: the clearest one, or any of them if `random` is given."""
+    """A question with this meaning: the most exact one, or any of them if `random` is given."""
     opening = random.choices(list(_OPENINGS), list(_OPENINGS.values()))[0] if random else "is it"
     return f"{opening} {_body(meaning, random)}?"
 
@@ -188,23 +240,26 @@ class Reader:
     """Reads the questions that `phrase` writes, about COCO's labels and those of some scenes."""
 
     def __init__(self, scenes: Iterable[Scene] = ()) -> None:
-        things = {
-            (thing.label, thing.supercategory, thing.attributes): thing
-            for scene in scenes
-            for thing in scene.objects
-        }
-        coco = (Object(0, label, Box(0, 0, 0, 0)) for label in COCO_SUPERCATEGORY)
+        things: dict[object, Object]
+        things = {(label, None, ()): Object(0, label, _NOWHERE) for label in COCO_SUPERCATEGORY}
+        facts: set[str] = set()
+        for scene in scenes:
+            for thing in scene.objects:
+                things[thing.label, thing.supercategory, thing.aliases] = thing
+                if thing.attributes or thing.relations:
+                    facts.update(fact.words for fact in facts_of(thing, scene))
         self._slots: dict[tuple[str, ...], set[tuple[str, str]]] = {}
         self.labels: set[str] = set()
         """The names that are objects' own, as opposed to super-categories."""
-        for thing in (*coco, *things.values()):
-            self.labels.add(spoken(thing.label))
-            for name in filter(None, (spoken(thing.label), group_of(thing))):
+        for thing in things.values():
+            own = list(map(spoken, (thing.label, *thing.aliases)))
+            self.labels.update(own)
+            for name in filter(None, (*own, group_of(thing))):
                 self._learn(name, name, "kind", "other")
                 self._learn(with_article(name), name, "a_kind", "a_other")
                 self._learn(plural(name), name, "kinds")
-            for attribute in map(spoken, thing.attributes):
-                self._learn(attribute, attribute, "attribute")
+        for fact in facts:
+            self._learn(fact, fact, "attribute")
         self.read = lru_cache(maxsize=1 << 18)(self._question)
         """The meaning of a question, or None if it is not well-formed."""
         self._clause = lru_cache(maxsize=1 << 16)(self._read_clause)
@@ -217,7 +272,7 @@ class Reader:
         self._slots.setdefault(_words(text), set()).update((slot, name) for slot in slots)
 
     def _question(self, question: str) -> Meaning | None:
-        words = _words(question)
+        words = _words(question.removeprefix(CHECK))
         if len(words) > _MAX_WORDS:
             return None
         for opening in map(_words, _OPENINGS):
@@ -252,7 +307,10 @@ class Reader:
             for slot, name in sorted(self._slots.get(words[start:end], ()))
         ]
         apart = [pair for pair in combinations(mentions, 2) if pair[0][1] <= pair[1][0]]
-        for chosen in [(), *((mention,) for mention in mentions), *apart]:
+        readings = [(), *((mention,) for mention in mentions), *apart]
+        # The caller's word wins: with screws marked large, "large" is no size in the picture.
+        readings.sort(key=lambda chosen: all(slot != "attribute" for _, _, slot, _ in chosen))
+        for chosen in readings:
             opened, kind, other = list(words), "", ""
             for start, end, slot, name in reversed(chosen):
                 opened[start:end] = [f"{{{slot}}}"]

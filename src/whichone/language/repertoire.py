@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-from whichone.language.labels import spoken
 from whichone.language.meaning import (
     ORDERS,
     PLACES,
@@ -38,8 +37,7 @@ def neighbour_clauses(layout: Layout) -> list[Meaning]:
 
 def own_clauses(layout: Layout) -> list[Meaning]:
     """Kind, zone, attribute and order: what can be judged without an anchor."""
-    things = layout.scene.objects
-    attributes = [Has(word) for word in sorted({spoken(w) for t in things for w in t.attributes})]
+    attributes = [Has(words) for words in sorted(layout.bearers)]
     clauses: list[Meaning] = [*map(Kind, layout.members), *_ZONES, *attributes]
     for label in dict.fromkeys(layout.labels):
         if (count := len(layout.members.get(label, ()))) > 1:

@@ -44,7 +44,7 @@ def _shipped(name: str, decoding: "Decoding | None") -> Agent:
     from whichone.players.planner import Planner
 
     planner = Planner()
-    return Agent(name, planner, planner)
+    return Agent(name, planner, planner, deterministic=True, weighs_evidence=True)
 
 
 def _neural(name: str, folder: Path, decoding: "Decoding | None", float32: bool = False) -> Agent:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from whichone.errors import InputError
 from whichone.game import MAX_OBJECTS, Game
+from whichone.language.question import as_text
 from whichone.play.loop import Questions, self_play
 from whichone.play.roles import Agent, Answerer, Guesser
 from whichone.play.viewers import Candidates, Viewer, shown_candidates, views_of
@@ -34,7 +35,7 @@ def judged(games: Sequence[Game], dialogues: Sequence[Dialogue], guesser: Guesse
         belief = beliefs[dialogue]
         guess = dialogue.view.scene.objects[max(range(len(belief)), key=belief.__getitem__)]
         status = "success" if guess == game.target else "failure"
-        played.append(replace(game, turns=dialogue.turns, guess=guess, status=status))
+        played.append(replace(game, turns=as_text(dialogue.turns), guess=guess, status=status))
     return played
 
 

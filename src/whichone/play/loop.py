@@ -20,14 +20,14 @@ def open_dialogue(view: View, questions: Questions, turns: tuple[Turn, ...] = ()
     return Dialogue(view, questions, turns=turns)
 
 
-class Table:
+class Rounds:
     """Games in progress. Games that share a `Dialogue` are asked once, until answers differ."""
 
     def __init__(self, questioner: Questioner, dialogues: Sequence[Dialogue]) -> None:
         self.questioner = questioner
         self.dialogues = list(dialogues)
         self.questions: dict[int, str] = {}
-        """The question that awaits an answer, by the game's place at the table."""
+        """The question that awaits an answer, by the game's place in the batch."""
         self._ask(range(len(dialogues)))
 
     def _ask(self, places: Sequence[int]) -> None:
@@ -71,8 +71,11 @@ def self_play(
         dialogues = [open_dialogue(view, questions) for view in views]
         for dialogue, game in zip(dialogues, games, strict=True):
             dialogue.id = game.id
-    table = Table(questioner, dialogues)
-    while table.questions:
-        waiting = [games[place] for place in table.questions]
-        table.hear(answerer.answer(waiting, list(table.questions.values())))
-    return table.dialogues
+    rounds = Rounds(questioner, dialogues)
+    while rounds.questions:
+        waiting = [games[place] for place in rounds.questions]
+        rounds.hear(answerer.answer(waiting, list(rounds.questions.values())))
+    return rounds.dialogues
+
+
+Table = Rounds

@@ -1,39 +1,44 @@
-"""One game with a person, an answer at a time."""
+"""One game with a person, an event at a time."""
 
+import secrets
+from collections.abc import Callable, Sequence
+from functools import partial
+from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
-from whichone.data.scenes import own_scene
+import numpy as np
+from msgspec.structs import replace
+
+from whichone.belief import Belief, Event, Rejected, Stopped, Told
 from whichone.errors import InputError
-from whichone.game import Answer, Game, Id, Object, Scene, Status, Turn, View
+from whichone.game import Answer, Game, Id, Object, Status, Turn, View
+from whichone.language.describe import describe
+from whichone.language.english.requests import thing_asked_for
+from whichone.language.question import Question, as_text
+from whichone.language.replies import read_reply
 from whichone.play.agents import DEFAULT_AGENT, load_agent
-from whichone.play.loop import MAX_QUESTIONS, Questions, Table, open_dialogue
-from whichone.play.roles import Agent, Guesser
-from whichone.play.sight import Sight, detect, for_guesser, sight_of
+from whichone.play.frames import tracked
+from whichone.play.guessing import chances_of
+from whichone.play.listening import looked_again, told, told_again, understood
+from whichone.play.loop import MAX_QUESTIONS, Questions, Rounds, open_dialogue
+from whichone.play.naming import telling_looks
+from whichone.play.roles import Agent
+from whichone.play.sources import Source, digest, image_id, read_source
+from whichone.play.views import Views, for_guesser
 from whichone.players.dialogue import Dialogue
-from whichone.players.planner import Planner
+from whichone.players.planner.person import SURE
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
+_MAX_HINT = 500  # In characters.
 
-_SAID = {
-    Answer.YES: "yes, y, yeah, yep, yup, true",
-    Answer.NO: "no, n, nope, nah, false",
-    Answer.NA: "n/a, na, ?, don't know, dont know, i don't know, i dont know, dk, idk, "
-    "not sure, unsure, maybe, skip",
-}
-_ANSWERS = {words: answer for answer, said in _SAID.items() for words in said.split(", ")}
-
-_HINT_SLIP = 0.02  # How often a hint is wrong, or misread.
-_HINT_FITS_UNSEEN = 0.25  # How often a hint is true of an object that nobody found.
+Move = tuple[Event, ...]
+"""What one call adds to the log, and one undo takes back."""
 
 
-def read_answer(text: str | bool) -> Answer:
-    """The answer that a person means by "Y", "nope." or "don't know"."""
-    words = " ".join(str(text).lower().replace("\u2019", "'").split()).strip(".!\ufeff")
-    if words not in _ANSWERS:
-        raise InputError(f"{str(text)[:40]!r} is not an answer. Say yes, no, or don't know.")
-    return _ANSWERS[words]
+class Step(NamedTuple):
+    event: Event | None
+    """None for the start."""
+    belief: dict[Id, float]
 
 
 def read_questions(questions: int | str) -> Questions:
@@ -47,43 +52,46 @@ def read_questions(questions: int | str) -> Questions:
 
 
 class Match:
-    """A game in progress. `start` makes one."""
+    """A game in progress. `start` makes one. All that it shows follows from its log of events."""
 
     def __init__(
         self,
         agent: Agent,
-        sight: Sight,
-        questions: Questions = "auto",
-        hint: str | None = None,
-        photo: "Image | None" = None,
+        source: Source,
+        read: Callable[[Any, Any], Source],
+        questions: Questions,
+        hint: str | None,
+        sure: float | None,
+        options: bool,
     ) -> None:
-        self.agent, self.photo = agent, photo
-        self.scene = sight.candidates.scene
-        """The objects that may be guessed."""
+        self.agent = agent
         self.notices: list[str] = []
         """What the person should be told before the game."""
-        self.history: list[dict[Id, float]] = []
-        """The belief before any turn, and then after each."""
-        self._sight, self._questions = sight, questions
-        self._prior = self._read_hint(hint) if hint and hint.strip() else None
-        self._rejected: set[int] = set()
-        self._resumed_at = 0  # A wrong guess brings a fresh allowance of questions.
-        self._warn_of_unknown_labels()
-        self._open(())
+        self._read, self._detected = read, source.detected
+        self._questions, self._sure, self._options = questions, sure, options
+        self._number = secrets.randbits(63)
+        self._hint = hint.strip() if hint and hint.strip() else None
+        self._opening: Move = ()
+        self._moves: list[Move] = []
+        self._ids: set[Id] = set()
+        self._show(source.views)
+        if unknown := agent.unknown_labels(self.scene):
+            self.notices.append(
+                f"{agent.name} was not trained on these labels, and can't ask about them: "
+                f"{', '.join(unknown)}. The planner takes any label."
+            )
+        if self._hint:
+            self._open_with(self._hint)
+        self._go_on()
 
     @property
-    def dialogue(self) -> Dialogue:
-        """The game as the questioner knows it."""
-        return self._table.dialogues[0]
+    def events(self) -> tuple[Event, ...]:
+        """All that was said and not taken back, in order."""
+        return (*self._opening, *(event for move in self._moves for event in move))
 
     @property
     def turns(self) -> tuple[Turn, ...]:
-        return self.dialogue.turns
-
-    @property
-    def question(self) -> str | None:
-        """The question that awaits an answer, or None when the guess is ready."""
-        return self._table.questions.get(0)
+        return as_text(self.dialogue.turns)
 
     @property
     def done(self) -> bool:
@@ -92,7 +100,26 @@ class Match:
     @property
     def belief(self) -> dict[Id, float]:
         """Each object's chance, by id, supposing that the one meant is among them."""
-        return self.history[-1]
+        return self._by_id(self._chances)
+
+    @property
+    def steps(self) -> list[Step]:
+        """The belief at the start, and after each event."""
+        events = self.events
+        for count in range(len(self._steps), len(events) + 1):
+            belief = self._by_id(self._believe(self._dialogue(events[:count])))
+            self._steps.append(Step(events[count - 1] if count else None, belief))
+        return list(self._steps)
+
+    @property
+    def history(self) -> list[dict[Id, float]]:
+        """The belief before any turn, and then after each."""
+        beliefs: list[dict[Id, float]] = []
+        for event, belief in self.steps:
+            if beliefs and not isinstance(event, Turn):
+                beliefs.pop()
+            beliefs.append(belief)
+        return beliefs
 
     @property
     def guess(self) -> Object | None:
@@ -102,111 +129,204 @@ class Match:
         return self.scene.objects[self._chances.index(max(self._chances))]
 
     @property
+    def description(self) -> str | None:
+        """The guess as a person would name it."""
+        if (guess := self.guess) is None:
+            return None
+        looks = telling_looks(self._views.candidates, self.scene.objects.index(guess))
+        return describe(guess, self.scene, looks)
+
+    @property
     def confidence(self) -> float:
         """The chance that the guess is right, allowing for objects that were never found."""
         return max(self._chances, default=0.0)
 
     @property
     def nothing_fits(self) -> bool:
-        """Whether the answers point to something that is not among the objects."""
-        # Learned guessers must choose an object, so this is the planner's opinion for all agents.
-        return sum(self._believe(Planner())) < 0.5
+        """Whether what was said points to something that is not among the objects."""
+        return self._belief.is_lost
 
     def answer(self, text: str | bool) -> None:
-        """Answer the question with yes, no, or n/a (don't know)."""
-        if self.done:
+        """Answer the question with yes, no or n/a (don't know), or in words."""
+        if self.question is not None:
+            self._move(*understood(text, self.question), said=text)
+        elif (reply := read_reply(text)).description or reply.other:
+            self.tell(str(text))
+        else:
             raise InputError("No question awaits an answer: the guess is ready.")
-        self._table.hear([read_answer(text)])
-        self._update()
 
-    def undo(self) -> None:
-        """Take back the last answer, so that its question is asked again."""
-        if not self.turns:
-            if self.done:
-                self._open(())  # It may have been stopped before the first answer.
-                if not self.done:
-                    return
-            raise InputError("There is no answer to undo.")
-        *earlier, last = self.turns
-        self._resumed_at = min(self._resumed_at, len(earlier))
-        self._open(tuple(earlier))
-        self._table.questions = {0: last.question}
+    def tell(self, text: str) -> None:
+        """Say something of the object unasked: "the saucer"; or of a guess, "no, the other one"."""
+        reply = read_reply(text)
+        wrong = self.guess if self.done and (reply.other or reply.answer is Answer.NO) else None
+        if not (wrong or reply.description):
+            raise InputError(f"{text[:40]!r} says nothing of the object. Name or describe it.")
+        self._move(Rejected(wrong.id) if wrong else None, reply.description, said=text)
+
+    def hear(self, question: str, answer: Answer) -> None:
+        """Take in a question that someone else asked, with its answer."""
+        self._move(Turn(self._belief.explained(question), Answer(answer)))
 
     def stop(self) -> None:
         """Ask no more, and guess now."""
-        self._table.questions = {}
+        if not self.done:
+            self._move(Stopped())
 
     def reject(self) -> None:
         """Rule out the guess, and go on."""
         if self.guess is None:
             raise InputError("There is no guess to reject.")
-        self._rejected.add(self.scene.objects.index(self.guess))
-        self._resumed_at = len(self.turns)
-        self._open(self.turns)
+        self._move(Rejected(self.guess.id))
 
-    def record(self, target: Object) -> Game:
-        """The game so far, for `write_games`, given the object that was really meant."""
+    def undo(self) -> None:
+        """Take back the last event: an answer, words, a rejection or a stop."""
+        if not self._moves:
+            raise InputError("There is no answer to undo.")
+        first = self._moves.pop()[0]
+        del self._steps[len(self.events) + 1 :]
+        asked = self._belief.read(first.question) if isinstance(first, Turn) else None
+        # A question with options has the meaning of the one that was chosen.
+        self._go_on(asked.but(meaning=None) if asked and asked.options else asked)
+
+    def update(self, source: Any, *, photo: Any = None) -> None:
+        """Go on in a changed scene or a new frame, given as to `start`.
+
+        What was said still counts, and so does the question that awaits an answer.
+        """
+        if source is None and photo is None:
+            raise InputError("Give the changed scene, or the new frame.")
+        views, detected, own_ids = self._read(source, photo)
+        before, view = self._views.candidates, views.candidates
+        same_picture = view.photo is not None and view.photo == before.photo
+        if not own_ids and not (same_picture and isinstance(source, View)):
+            for event in self.events if detected else ():
+                view = looked_again(view, event.words) if isinstance(event, Told) else view
+            view = replace(view, scene=tracked(view.scene, before.scene, self._ids))
+        # In the same picture, the person saw all along what we have only now been shown.
+        pin = self._belief.read if same_picture else self._belief.pinned
+        self._detected, question = detected, pin(self.question) if self.question else None
+        self._replay(views.with_candidates(view), pin)
+        self._go_on(question)
+
+    def record(self, target: Object, *, first_guess: bool = False) -> Game:
+        """The game so far, for `write_games`, given the object that was really meant.
+
+        The official game allows one guess: with `first_guess`, a rejected one is what counts.
+        """
         things = {thing.id: thing for thing in self.scene.objects}
         if target.id not in things:
             raise InputError("The target must be one of the match's objects.")
-        target = things[target.id]  # Ours may have gained a colour.
-        if not self.done:
-            return Game(self.scene.id, self.scene, target, self.turns)
-        status: Status = "success" if self.guess == target else "failure"
-        return Game(self.scene.id, self.scene, target, self.turns, status, self.guess)
+        rejected = [e.id for e in self.events if isinstance(e, Rejected) and e.id in things]
+        guess = self.guess if self.done else None
+        guess = things[rejected[0]] if first_guess and rejected else guess
+        status: Status = "failure" if guess or self.done else "incomplete"
+        status = "success" if guess and guess.id == target.id else status
+        unasked = [move[-1] for move in self._moves if not isinstance(move[0], Turn)]
+        hints = [self._hint, *(event.words for event in unasked if isinstance(event, Told))]
+        number = digest(repr((self._number, target.id, self.turns, status)).encode())
+        scene = replace(self.scene, id=image_id(self._views.candidates))
+        hint = "; ".join(filter(None, hints)) or None
+        return Game(number, scene, things[target.id], self.turns, status, guess, hint)
 
-    def _open(self, turns: tuple[Turn, ...]) -> None:
-        dialogue = open_dialogue(self._sight.regions, self._questions, turns)
-        dialogue.limit = min(dialogue.limit + self._resumed_at, MAX_QUESTIONS)
-        if len(self.scene.objects) - len(self._rejected) < 2:
-            dialogue.limit = 0  # There is nothing to tell apart.
-        if self._sight.regions is self._sight.candidates:
-            dialogue.prior = self._factors()
-        self._table = Table(self.agent.questioner, [dialogue])
-        self._update()
-
-    def _factors(self) -> tuple[float, ...]:
-        factors = self._prior or [1.0] * len(self.scene.objects)
-        return tuple(0.0 if i in self._rejected else factor for i, factor in enumerate(factors))
-
-    def _believe(self, guesser: Guesser) -> list[float]:
-        if not self.scene.objects:
-            return []
-        # Only some guessers heed a prior, so it is withheld from all and applied here.
-        belief = guesser.believe([for_guesser(self.dialogue, self._sight)])[0]
-        # The floor leaves a next guess where a network gave all its belief to a rejected one.
-        weights = [max(b, 1e-30) * f for b, f in zip(belief, self._factors(), strict=True)]
-        total = sum(weights) + max(1 - sum(belief), 0)
-        return [weight / total if total else 0.0 for weight in weights]
-
-    def _update(self) -> None:
-        self._chances = self._believe(self.agent.guesser)
-        total = sum(self._chances) or 1.0
-        things = zip(self.scene.objects, self._chances, strict=True)
-        self.history[len(self.turns) :] = [{thing.id: chance / total for thing, chance in things}]
-
-    def _read_hint(self, hint: str) -> list[float] | None:
-        from whichone.language.english.requests import thing_asked_for
-        from whichone.players.english import MAX_LENGTH, chance_of_yes
-
-        if not self.scene.objects:
-            return None
-        wanted = thing_asked_for(hint) if len(hint) <= MAX_LENGTH else hint
-        chances = chance_of_yes(wanted, self.scene, self.photo)
-        if chances is None:
-            self.notices.append(f"I can't judge the hint {hint!r}, so I play without it.")
-            return None
-        if max(chances) < 0.5:
+    def _open_with(self, hint: str) -> None:
+        words = thing_asked_for(hint) if len(hint) <= _MAX_HINT else ""
+        if not words or (event := self._described(words, self._belief)) is None:
+            shown = hint[:_MAX_HINT]
+            self.notices.append(f"I can't judge the hint {shown!r}, so I play without it.")
+            return
+        self._opening = (event,)
+        if self._start.after([event]).is_lost:
             self.notices.append(f"Nothing that I found fits the hint {hint!r}.")
-        return [(_HINT_SLIP + chance) / _HINT_FITS_UNSEEN for chance in chances]
 
-    def _warn_of_unknown_labels(self) -> None:
-        find = getattr(self.agent.questioner, "unknown_labels", None)
-        if find and (unknown := find(self.scene)):
-            self.notices.append(
-                f"{self.agent.name} was not trained on these labels, and can't ask about them: "
-                f"{', '.join(unknown)}. The planner takes any label."
+    def _move(self, event: Event | None, words: str | None = None, said: object = "") -> None:
+        move: Move = () if event is None else (event,)
+        if words and (description := self._described(words, self._belief.after(move))):
+            move += (description,)
+        # A plain yes or no stands, whatever follows it: "yes, good boy".
+        elif words and (event is None or (isinstance(event, Turn) and event.answer is Answer.NA)):
+            raise InputError(
+                f"{str(said)[:40]!r} is not an answer that I understand. "
+                "Say yes, no or don't know, or describe the object."
             )
+        self._moves.append(move)
+        self._go_on()
+
+    def _described(self, words: str, belief: Belief) -> Told | None:
+        """What the words tell, after a second look. If they are not understood, nothing changes."""
+        before = self._views.candidates
+        view = looked_again(before, words) if self._detected else before
+        event = told(words, view, belief)
+        if event is not None and view is not before:
+            self._replay(self._views.with_candidates(view), belief.read)
+        return event
+
+    def _show(self, views: Views) -> None:
+        self._views, self.photo = views, views.candidates.photo
+        self.scene = views.candidates.scene
+        """The objects that may be guessed."""
+        self._ids |= {thing.id for thing in self.scene.objects}
+        self._start = self._belief = Belief(views.candidates)
+        self._steps: list[Step] = []
+        self._memory: Any = None
+
+    def _replay(self, views: Views, pin: Callable[[str], Question]) -> None:
+        def carried(event: Event) -> Event:
+            if isinstance(event, Turn):
+                return replace(event, question=pin(event.question))
+            if isinstance(event, Told):
+                return told_again(event, views.candidates, self._views.candidates)
+            return event
+
+        moves = [tuple(map(carried, move)) for move in (self._opening, *self._moves)]
+        self._opening, *self._moves = moves
+        self._show(views)
+
+    def _dialogue(self, events: Sequence[Event]) -> Dialogue:
+        turns = tuple(event for event in events if isinstance(event, Turn))
+        dialogue = open_dialogue(self._views.regions, self._questions, turns)
+        dialogue.evidence = tuple(event for event in events if isinstance(event, Told | Rejected))
+        dialogue.memory, dialogue.id = self._memory, self._number
+        dialogue.sure, dialogue.options = self._sure, self._options
+        return dialogue
+
+    def _go_on(self, question: str | None = None) -> None:
+        """Bring all up to date with the log, and put this question or else the agent's next."""
+        events = self.events
+        self._belief = self._start.after(events)
+        self.dialogue = dialogue = self._dialogue(events)
+        """The game as the questioner knows it."""
+        dialogue.limit = min(dialogue.limit + self._turns_before_resuming(), MAX_QUESTIONS)
+        stopped = bool(events) and isinstance(events[-1], Stopped)
+        if stopped or np.count_nonzero(self._belief.chances[:-1]) < 2:
+            question = None
+        elif question is None and not self._ends_it(dialogue):
+            question = Rounds(self.agent.questioner, [dialogue]).questions.get(0)
+            self._memory = dialogue.memory
+        self._chances = self._believe(dialogue)
+        self.question: Question | None = self._belief.explained(question) if question else None
+        """The question that awaits an answer, or None when the guess is ready."""
+
+    def _turns_before_resuming(self) -> int:
+        """A wrong guess, or words said unasked, bring a fresh allowance of questions."""
+        firsts = [move[0] for move in self._moves]
+        resumed = [at for at, event in enumerate(firsts) if isinstance(event, Rejected | Told)]
+        return sum(isinstance(event, Turn) for event in firsts[: max(resumed, default=0)])
+
+    def _ends_it(self, dialogue: Dialogue) -> bool:
+        """Stops for an agent that knows neither the words said nor how sure it must be."""
+        if self.agent.weighs_evidence or not dialogue.may_stop:
+            return False
+        if self._sure is None and not self._belief.was_told:
+            return False
+        dialogue.may_stop = self._sure is None
+        return self.nothing_fits or max(self._believe(dialogue)) >= (self._sure or SURE)
+
+    def _believe(self, dialogue: Dialogue) -> list[float]:
+        return chances_of(self.agent, for_guesser(dialogue, self._views), self._start)
+
+    def _by_id(self, chances: list[float]) -> dict[Id, float]:
+        total = sum(chances) or 1.0
+        return {thing.id: c / total for thing, c in zip(self.scene.objects, chances, strict=True)}
 
 
 def start(
@@ -217,51 +337,25 @@ def start(
     hint: str | None = None,
     detector: str | None = None,
     photo: Any = None,
+    kinds: Sequence[str] = (),
+    sure: float | None = None,
+    options: bool = False,
 ) -> Match:
     """Begin a game.
 
     `source` is a photo (a path, bytes, a PIL image or an array), a `Scene` of your own boxes, or
     None for a sample. With a `Scene`, `photo` may give its picture. `hint` is what the person has
-    already said, such as "the cup". `detector` is a Hugging Face detector's name or folder.
+    already said, such as "the cup". `detector` is a Hugging Face detector's name or folder, and
+    `kinds` are further things for it to look for. `sure` is the belief at which to stop. With
+    `options`, a question may offer a choice in place of yes and no.
     """
     questions = read_questions(questions)
+    if sure is not None and not (isinstance(sure, Real) and 0 < float(sure) < 1):
+        raise InputError(f"sure must lie between 0 and 1, such as 0.95, not {sure!r}.")
     player = agent if isinstance(agent, Agent) else load_agent(agent)
-    if isinstance(source, Scene):
-        if detector:
-            raise InputError("Give either your own objects or a detector, not both.")
-        picture = None if photo is None else _load(photo)
-        scene = _checked(source, player, picture)
-        view = View(scene if picture is None else _coloured(scene, picture))
-        return Match(player, Sight(view, view), questions, hint, picture)
-    picture = _load(photo if source is None else source)
-    sight = sight_of(player, detect(player, picture, detector), detector)
-    view = View(_coloured(sight.candidates.scene, picture))
-    regions = sight.regions if player.detector else view
-    return Match(player, Sight(regions, view), questions, hint, picture)
+    read = partial(read_source, agent=player, detector=detector, kinds=kinds)
+    return Match(player, read(source, photo), read, questions, hint, sure, options)
 
 
-def _load(source: Any) -> "Image":
-    from whichone.vision.photo import load_photo, sample_photo
-
-    return sample_photo() if source is None else load_photo(source)
-
-
-def _coloured(scene: Scene, photo: "Image") -> Scene:
-    from whichone.vision.colours import with_colours
-
-    return with_colours(scene, photo)
-
-
-def _checked(scene: Scene, agent: Agent, photo: "Image | None") -> Scene:
-    if agent.detector:
-        raise InputError(
-            f"{agent.name} reads the features of {agent.detector}, so it plays on a photo and not "
-            "on your own boxes. Choose another agent, such as planner."
-        )
-    scene = own_scene(scene)
-    if photo and photo.size != (scene.width, scene.height):
-        raise InputError(
-            f"The scene is {scene.width:g} x {scene.height:g}, "
-            f"but the photo is {photo.width} x {photo.height} when upright."
-        )
-    return scene
+def read_answer(text: str) -> Answer | None:
+    return read_reply(text).answer

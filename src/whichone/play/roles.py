@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from whichone.game import Answer, Game
+from whichone.game import Answer, Game, Scene
 from whichone.players.dialogue import Dialogue
 
 
@@ -37,7 +37,16 @@ class Agent:
     name: str
     questioner: Questioner
     guesser: Guesser
-    deterministic: bool = True
-    """Whether the same view and answers always bring the same question."""
+    deterministic: bool = False
+    """Whether the same view and answers always bring the same question, so that games on one
+    image may share a dialogue."""
     detector: str | None = None
     """The detector whose features it was trained on, if it reads features."""
+    weighs_evidence: bool = False
+    """Whether its guesser weighs a detection's confidence and `Dialogue.evidence` by itself.
+    Other agents get only confident detections, and the evidence is applied to their guesses."""
+
+    def unknown_labels(self, scene: Scene) -> list[str]:
+        """Those that its questioner declares it cannot ask about."""
+        find = getattr(self.questioner, "unknown_labels", None)
+        return find(scene) if find else []

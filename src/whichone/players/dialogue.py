@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from random import getrandbits
 from typing import Any
 
+from whichone.belief.events import Rejected, Told
 from whichone.game import Id, Turn, View
 
 
@@ -15,11 +16,8 @@ class Dialogue:
     may_stop: bool = False
     """Whether the questioner should end the dialogue once it is sure."""
     turns: tuple[Turn, ...] = ()
-    prior: tuple[float, ...] | None = None
-    """What a hint or a wrong guess told of each object in view: a factor for its chance.
-
-    The factor for something that is not in view is 1. A questioner is free to ignore them.
-    """
+    evidence: tuple[Told | Rejected, ...] = ()
+    """What hints, replies in words and wrong guesses told. A questioner is free to ignore it."""
     memory: Any = None
     """The questioner's own notes from its last question, to save it working them out again.
 
@@ -29,8 +27,12 @@ class Dialogue:
     id: Id = field(default_factory=lambda: getrandbits(63))
     """A questioner that samples seeds by it. In self-play it is the game's."""
 
+    sure: float | None = None
+    """How sure the person wants it to be before it stops, if they said."""
+    options: bool = False
+    """Whether a question may offer options in place of yes and no."""
+
     def after(self, turn: Turn) -> "Dialogue":
         turns = (*self.turns, turn)  # `dataclasses.replace` would take five times as long.
-        return Dialogue(
-            self.view, self.limit, self.may_stop, turns, self.prior, self.memory, self.id
-        )
+        known = self.evidence, self.memory, self.id, self.sure, self.options
+        return Dialogue(self.view, self.limit, self.may_stop, turns, *known)

@@ -9,10 +9,12 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 from torch import Tensor
 
+from whichone.belief.bayes import certain_gain
+from whichone.belief.fold import EXACT_ERROR
 from whichone.data.vocabulary import UNKNOWN_LABEL
-from whichone.game import Box, Object, Scene, View
+from whichone.game import Box, Object, Scene
 from whichone.language.labels import spoken
-from whichone.language.meaning import Meaning, topic
+from whichone.language.meaning import Layout, Meaning, topic
 from whichone.language.phrasing import Reader, names_in
 from whichone.models.guide import (
     Codes,
@@ -23,16 +25,13 @@ from whichone.models.guide import (
 )
 from whichone.models.questioner import QuestionGenerator
 from whichone.players.dialogue import Dialogue
-from whichone.players.planner.board import Board
-from whichone.players.planner.worth import exact_gain
+from whichone.players.planner.exact import Pool
 
-_SLIP = 0.1
-_WORD_COST = 0.003  # In bits, so that the shorter of two equal questions wins.
 _TAUGHT = 20  # A form of clause must have come up this often in training to be asked for.
 
 
 class _Options(NamedTuple):
-    board: Board
+    pool: Pool
     cost: NDArray[np.float64]
     """Infinite for the questions that the decoder could not word."""
 
@@ -88,10 +87,9 @@ class Guidance:
 
     def _options(self, scene: Scene) -> _Options:
         seen = replace(scene, objects=scene.objects[: self._config.regions])
-        board = Board(View(seen, exact=True))
-        usable = list(map(self._can_word, board.options))
-        cost = np.where(usable, _WORD_COST * board.words, np.inf)
-        return _Options(board, cost)
+        pool = Pool(Layout(seen))
+        usable = list(map(self._can_word, pool.options))
+        return _Options(pool, np.where(usable, pool.cost, np.inf))
 
     def _can_word(self, clauses: tuple[Meaning, ...]) -> bool:
         among = len(clauses)  # The pool's questions have one or two.
@@ -108,16 +106,12 @@ class Guidance:
         self, dialogue: Dialogue, options: _Options, belief: NDArray[np.float32]
     ) -> Meaning | None:
         """The new question that divides the model's own belief most evenly."""
-        board, cost = options
-        truth = board.truth_floats
-        worth = exact_gain(belief[: len(truth)].astype(float), truth, _SLIP) - cost
+        pool, cost = options
+        own = belief[: pool.truth.shape[1]].astype(float)
         meanings = (self._reader.read(turn.question) for turn in dialogue.turns)
         asked = {topic(meaning) for meaning in meanings if meaning}
-        while len(worth) and worth[column := int(worth.argmax())] > -np.inf:
-            if topic(meaning := board.meaning(column)) not in asked:
-                return meaning
-            worth[column] = -np.inf
-        return None
+        row = pool.best(certain_gain(own, pool.truth, EXACT_ERROR) - cost, asked)
+        return None if row is None else pool.meaning(row)
 
     @staticmethod
     def padded(trail: Trail, rounds: int) -> tuple[Codes, ...]:

@@ -5,9 +5,13 @@ from functools import lru_cache
 from hashlib import blake2b
 from random import Random
 
+import numpy as np
+
+from whichone.belief import updated
 from whichone.game import Answer, Game, Scene, Turn, by_scene
 from whichone.language.meaning import (
     Both,
+    Flags,
     Has,
     Kind,
     Layout,
@@ -62,10 +66,10 @@ class ScriptedGuesser:
         self.reader, self.noise = reader, noise
         self.layout = by_scene(Layout, _SCENES_IN_PLAY)
 
-    def evidence(self, scene: Scene, turns: Sequence[Turn]) -> list[int | None]:
+    def evidence(self, scene: Scene, turns: Sequence[Turn]) -> list[Flags | None]:
         """The objects that fit each turn; None for a turn that tells nothing new."""
         layout, heard = self.layout(scene), set()
-        fitting: list[int | None] = []
+        fitting: list[Flags | None] = []
         for turn in turns:
             meaning = self.reader.read(turn.question)
             if meaning is None or turn.answer is Answer.NA or topic(meaning) in heard:
@@ -73,19 +77,18 @@ class ScriptedGuesser:
                 continue
             heard.add(topic(meaning))
             yes = layout.where(meaning)
-            fitting.append(yes if turn.answer is Answer.YES else layout.everything & ~yes)
+            fitting.append(yes if turn.answer is Answer.YES else ~yes)
         return fitting
 
     def believe(self, dialogues: Sequence[Dialogue]) -> list[list[float]]:
         return [self._belief(dialogue.view.scene, dialogue.turns) for dialogue in dialogues]
 
     def _belief(self, scene: Scene, turns: Sequence[Turn]) -> list[float]:
-        weights, odds = [1.0] * len(scene.objects), self.noise / (1 - self.noise)
+        weights = np.full(len(scene.objects), 1 / len(scene.objects))
         for fits in self.evidence(scene, turns):
             if fits is not None:
-                weights = [w if fits >> i & 1 else w * odds for i, w in enumerate(weights)]
-        total = sum(weights)
-        return [weight / total for weight in weights]
+                weights = updated(weights, fits, self.noise)
+        return weights.tolist()
 
 
 class ScriptedQuestioner:
@@ -106,15 +109,15 @@ class ScriptedQuestioner:
 
     def _ask(self, dialogue: Dialogue) -> str | None:
         layout = self._listener.layout(dialogue.view.scene)
-        suspects, asked = layout.everything, set()
+        suspects, asked = layout.counted, set()
         for turn, fits in zip(
             dialogue.turns, self._listener.evidence(layout.scene, dialogue.turns), strict=True
         ):
             if fits is not None:
                 # An answer that rules out everything means that an earlier one was wrong.
-                suspects = suspects & fits or fits or suspects
+                suspects = next(some for some in (suspects & fits, fits, suspects) if some.any())
                 asked.add(topic(self._listener.reader.read(turn.question) or Meaning()))
-        labels = [label for i, label in enumerate(layout.labels) if suspects >> i & 1]
+        labels = [layout.labels[index] for index in suspects.nonzero()[0]]
         meaning = self._about_kind(layout, labels, asked)
         if meaning is None:
             # People often check their one suspect before they point at it.
@@ -156,7 +159,7 @@ class ScriptedQuestioner:
         self,
         layout: Layout,
         clauses: dict[type | None, list[Meaning]],
-        suspects: int,
+        suspects: Flags,
         labels: list[str],
         asked: set[Meaning],
     ) -> Meaning | None:
@@ -168,8 +171,8 @@ class ScriptedQuestioner:
             # Lists begin with the plainest clauses, which come to mind most often.
             idea = options[int(len(options) * random.random() ** 1.5)]
             chosen = layout.where(idea)
-            inside = (chosen & suspects).bit_count()
-            splits = inside < len(labels) or (len(labels) == 1 and chosen != layout.everything)
+            inside = np.count_nonzero(chosen & suspects)
+            splits = inside < len(labels) or (len(labels) == 1 and not chosen.all())
             if inside and splits and topic(idea) not in asked:
                 ideas.append((abs(inside / len(labels) - 0.5), idea))
                 if len(ideas) == self._IDEAS:

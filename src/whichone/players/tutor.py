@@ -10,14 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from whichone.belief.bayes import certain_gain, updated
+from whichone.belief.fold import EXACT_ERROR
 from whichone.game import Answer
-from whichone.language.meaning import Kind, Layout, Meaning, Rank, Zone
+from whichone.language.meaning import Floats, Kind, Layout, Meaning, Rank, Zone
 from whichone.language.phrasing import phrase
 from whichone.players.dialogue import Dialogue
-from whichone.players.planner.board import Floats
-from whichone.players.planner.worth import exact_gain
 
-_SLIP = 0.1
 _ZONES = (
     "left",
     "top",
@@ -52,8 +51,7 @@ def _plan(layout: Layout) -> _Plan:
                 if max(places) < len(layout.members[label]):
                     costs[Rank(label, order, places)] = _RANK_COST + _COST_OF_EACH_NEXT * i
     count = len(layout.labels)
-    fits = np.array([layout.where(clause) for clause in costs], dtype=object)
-    truth = (fits >> np.arange(count, dtype=object)[:, None] & 1).astype(float)
+    truth = np.array([layout.where(clause) for clause in costs], float)
     return _Plan(list(costs), truth, np.array(list(costs.values())), np.full(count, 1 / count))
 
 
@@ -67,10 +65,9 @@ class Tutor:
     def _ask(dialogue: Dialogue) -> str:
         clauses, truth, cost, belief, asked = dialogue.memory or _plan(Layout(dialogue.view.scene))
         if dialogue.turns:
-            fits = truth[:, asked] == (dialogue.turns[-1].answer is Answer.YES)
-            belief = belief * np.where(fits, 1 - _SLIP, _SLIP)
-            belief, cost = belief / belief.sum(), cost.copy()
+            fits = truth[asked] == (dialogue.turns[-1].answer is Answer.YES)
+            belief, cost = updated(belief, fits, EXACT_ERROR), cost.copy()
             cost[asked] = np.inf
-        best = int((exact_gain(belief, truth, _SLIP) - cost).argmax())
+        best = int((certain_gain(belief, truth, EXACT_ERROR) - cost).argmax())
         dialogue.memory = _Plan(clauses, truth, cost, belief, best)
         return phrase(clauses[best])

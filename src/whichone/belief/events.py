@@ -1,0 +1,28 @@
+"""What can happen in a game, beside a `Turn`. Events name objects by id, never by position."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from whichone.game import Id, Turn
+
+
+class Told(Struct, frozen=True):
+    """The person described the object, in a hint or a reply."""
+
+    words: str
+    fits: Mapping[Id, float]
+    """How well the words fitted each object when they were said, from 0 to 1."""
+
+
+class Rejected(Struct, frozen=True):
+    """The person said that a guess was wrong."""
+
+    id: Id
+
+
+class Stopped(Struct, frozen=True):
+    """The person asked for the guess now."""
+
+
+Event = Turn | Told | Rejected | Stopped

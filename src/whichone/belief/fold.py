@@ -1,0 +1,240 @@
+"""A belief: the prior of a view's worlds, after each event of a log in turn."""
+
+from collections.abc import Iterable
+from copy import copy
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from whichone.belief.bayes import expected_gain, updated
+from whichone.belief.events import Event, Rejected, Told
+from whichone.belief.worlds import Worlds
+from whichone.game import Answer, Turn, View
+from whichone.language.meaning import (
+    Flags,
+    Floats,
+    Layout,
+    Meaning,
+    Rank,
+    Seen,
+    Shelved,
+    names_kinds,
+    topic,
+)
+from whichone.language.phrasing import CHECK, Reader
+from whichone.language.question import Question, Reason
+
+# How often what is said is plain wrong. Near misses are not counted: the worlds explain those.
+EXACT_ERROR = 0.1
+"""Where the answers come from the very boxes in view. No agent is told the true rate."""
+_KIND_ERROR, _DETAIL_ERROR, _DESCRIPTION_ERROR = 0.005, 0.02, 0.002
+
+_UNSEEN_SAYS_YES = 0.3  # To a question that only objects in view can be judged by.
+_UNSEEN_FITS = 0.05  # A description that fits something in view perfectly.
+_IN_PLAY = 0.05  # An object's least chance to be still in play, beside the likeliest one's.
+_DENIED = 0.15  # An answer denies an object that it fits no better than this.
+_NEWS = 0.03  # An answer is as good as known if those before it leave it less doubt than this.
+
+
+class Heard(NamedTuple):
+    question: Question
+    answer: Answer
+    fits: Floats | Flags
+    """The chance of this answer from each slot."""
+    checked: bool = False
+
+
+class Belief:
+    """It never changes: `after` gives a new one. Undo is the belief before, and a new scene takes
+    the same events again.
+
+    `weights` runs over the slots of `layout`: the objects, or on rough boxes those of `Worlds`.
+    """
+
+    def __init__(self, view: View) -> None:
+        self.view, count = view, len(view.scene.objects)
+        worlds = None if view.exact else Worlds(view.scene)
+        self.layout = worlds or Layout(view.scene)
+        self.prior = worlds.prior if worlds else np.full(count, 1 / max(count, 1))
+        self.weights: Floats = self.prior
+        self.events: tuple[Event, ...] = ()
+        self.heard: dict[Meaning | str, Heard] = {}
+        """The last yes or no on each topic."""
+        self._readers: list[Reader] = []  # Made when needed, and shared with later beliefs.
+
+    def after(self, events: Iterable[Event]) -> Self:
+        belief = copy(self)
+        for event in events:
+            belief._take(event)
+        for name in ("chances", "unrefuted"):
+            vars(belief).pop(name, None)
+        return belief
+
+    def afresh(self, chances: Floats | None = None) -> Self:
+        """The belief before any event; or one that starts from these chances of the objects."""
+        belief = self.after(())
+        belief.weights, belief.events, belief.heard = self.prior, (), {}
+        if chances is not None:
+            slots = np.pad(chances, (0, self.prior.shape[-1] - len(chances)))
+            belief.weights = updated(np.ones(self.prior.shape), slots, 0)
+        return belief
+
+    def _take(self, event: Event) -> None:
+        self.events += (event,)
+        match event:
+            case Told():
+                self.weights = updated(self.weights, self._described(event), _DESCRIPTION_ERROR)
+            case Rejected():
+                self.weights = updated(self.weights, self._described(event), 0)
+            case Turn(text, answer) if answer is not Answer.NA:
+                question = self.read(text)
+                # To choose an option is to say yes to it; "neither" is a no to each.
+                chosen = [c for c in question.choices if question.meaning in (c.meaning, None)]
+                for asked in chosen or [question]:
+                    self._hear(asked, answer)
+
+    def _hear(self, question: Question, answer: Answer) -> None:
+        about = topic(question.meaning) if question.meaning else _bare(question)
+        again = about in self.heard
+        # People repeat their mistakes, unless they are asked to think again.
+        if again and (self.view.exact or not question.startswith(CHECK)):
+            return
+        yes = self.chance_of_yes(question)
+        fits = yes if answer is Answer.YES else 1.0 - yes
+        self.heard = {**self.heard, about: Heard(question, answer, fits, again)}
+        self.weights = updated(self.weights, fits, self.error(question.meaning, again))
+
+    def read(self, text: str) -> Question:
+        """The question with its meaning, if it has one in the strict language."""
+        if isinstance(text, Question):
+            return text
+        if not self._readers:
+            self._readers.append(Reader([self.view.scene]))
+        return Question(text).but(meaning=self._readers[0].read(text))
+
+    def error(self, meaning: Meaning | None, again: bool = False) -> float:
+        """A check counts double, so that it overrules the answer that it checks."""
+        if self.view.exact:
+            return EXACT_ERROR
+        return (_KIND_ERROR if names_kinds(meaning) else _DETAIL_ERROR) ** (1 + again)
+
+    def chance_of_yes(self, question: Question) -> Floats | Flags:
+        """For each slot. The question's own chances come first, then the boxes, then grounding."""
+        meaning, own = question.meaning, question.chances
+        from_boxes = meaning is not None and not isinstance(meaning, Seen)
+        if meaning and from_boxes and own is None:
+            return self.layout.where(meaning)
+        things, yes = self.view.scene.objects, np.full(self.prior.shape, _UNSEEN_SAYS_YES)
+        if meaning and from_boxes:
+            yes[:] = self.layout.where(meaning)
+            if isinstance(meaning, Rank | Shelved):
+                yes[..., : len(things)] = 0  # What came later had no place in that order.
+        elif things and (own is None or any(thing.id not in own for thing in things)):
+            from whichone.grounding import ground
+
+            grounded = ground(question.removeprefix(CHECK), self.view, self.in_play)
+            yes[..., : len(things)] = np.nan_to_num(grounded, nan=0.5)
+            if np.isnan(grounded).all():
+                yes[:] = 0.5
+        if own:
+            known = [index for index, thing in enumerate(things) if thing.id in own]
+            yes[..., known] = [own[things[index].id] for index in known]
+        return yes
+
+    def pinned(self, text: str) -> Question:
+        """The question with what it means here, so that it means the same in a changed scene."""
+        question = self.read(text)
+        if question.choices:
+            return question.but(choices=tuple(map(self.pinned, question.choices)))
+        if names_kinds(question.meaning):
+            return question
+        ids = [thing.id for thing in self.view.scene.objects]
+        yes = self.chance_of_yes(question).reshape(-1, self.prior.shape[-1]).mean(axis=0)
+        known = dict(zip(ids, yes.tolist(), strict=False))
+        return question.but(chances={**(question.chances or {}), **known})
+
+    def _described(self, event: Told | Rejected) -> Floats:
+        things = self.view.scene.objects
+        if isinstance(event, Rejected):
+            fits, unseen = [float(thing.id != event.id) for thing in things], 1.0
+        else:
+            fits = [event.fits.get(thing.id, 0.0) for thing in things]
+            # The worse the words fit what is in view, the likelier they are of something else.
+            unseen = _UNSEEN_FITS + (1 - _UNSEEN_FITS) * (1 - max(fits, default=0)) ** 3
+        return np.array(fits + [unseen] * (self.prior.shape[-1] - len(things)))
+
+    def by_object(self, weights: Floats) -> Floats:
+        """Sums over the worlds, and last the sum for all that is not in view."""
+        count = len(self.view.scene.objects)
+        sums = weights if self.view.exact else weights.sum(axis=-2)
+        return np.concatenate([sums[..., :count], sums[..., count:].sum(-1, keepdims=True)], -1)
+
+    @cached_property
+    def chances(self) -> Floats:
+        """Each object's chance, and last the chance that the one meant is not in view."""
+        return self.by_object(self.weights)
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the object meant is more likely out of view than in it."""
+        return bool(self.chances[-1] > 0.5)
+
+    @property
+    def was_told(self) -> bool:
+        return any(isinstance(event, Told) for event in self.events)
+
+    @property
+    def in_play(self) -> Flags:
+        """The objects that are still worth a thought."""
+        chances = self.by_object(self.weights)[:-1]
+        return chances > _IN_PLAY * chances.max(initial=0)
+
+    @cached_property
+    def unrefuted(self) -> Floats:
+        """The weights if nothing that was said is wrong. They are all 0 if something must be."""
+        weights = self.prior
+        for heard in self.heard.values():
+            weights = weights * heard.fits
+        for event in self.events:
+            if isinstance(event, Told | Rejected):
+                weights = weights * self._described(event)
+        return weights / (weights.sum() or 1.0)
+
+    def yes_by_object(self, yes: Floats | Flags, weights: Floats | None = None) -> Floats:
+        """Chances for each slot, perhaps of several questions, as chances for each object."""
+        weights = self.weights if weights is None else weights
+        return self.by_object(yes * weights) / np.maximum(self.by_object(weights), 1e-300)
+
+    def is_news(self, yes: Floats | Flags) -> Flags:
+        """For each question, whether what was said leaves its answer open."""
+        open_yes = yes.reshape(len(yes), -1) @ self.unrefuted.ravel()
+        return (open_yes > _NEWS) & (open_yes < 1 - _NEWS)
+
+    def denials(self, index: int) -> list[Heard]:
+        """The answers that speak against an object."""
+        return [
+            heard for heard in self.heard.values() if np.mean(heard.fits[..., index]) <= _DENIED
+        ]
+
+    def reason(self, yes: Floats, gain: float, checks: bool) -> Reason:
+        """Of a question with this chance of a yes for each object."""
+        things, sides = self.view.scene.objects, ([], [])  # type: ignore[var-annotated]
+        for index in self.in_play.nonzero()[0].tolist():
+            sides[bool(yes[index] < 0.5)].append(things[index].id)
+        return Reason(tuple(sides[0]), tuple(sides[1]), max(float(gain), 0.0), checks)
+
+    def explained(self, text: str) -> Question:
+        """Anyone's question, with its meaning and with the reason that this belief sees in it."""
+        question = self.read(text)
+        if question.reason:
+            return question
+        by_slot = self.chance_of_yes(question)[None]
+        yes = self.yes_by_object(by_slot)
+        gain = expected_gain(self.chances, yes, self.error(question.meaning))[0]
+        checks = bool(self.heard) and not self.is_news(by_slot)[0]
+        return question.but(reason=self.reason(yes[0], gain, checks))
+
+
+def _bare(question: str) -> str:
+    return " ".join(question.removeprefix(CHECK).lower().strip(" ?").split())

@@ -1,0 +1,70 @@
+"""From a person's words to the events of a game."""
+
+import numpy as np
+
+from whichone.belief import Belief, Told
+from whichone.errors import InputError
+from whichone.game import Answer, Turn, View
+from whichone.language.question import Question
+from whichone.language.replies import chosen_option, read_reply
+
+_NAMES_SOUGHT = 2  # The object's own, and a landmark's.
+_UNJUDGED_FITS = 0.3  # Beside the best fit.
+
+
+def understood(text: str | bool, question: Question) -> tuple[Turn, str | None]:
+    """The turn that a reply makes of a question, and any words in it that describe the object."""
+    words = " ".join(str(text).split())
+    if question.options and (choice := chosen_option(words, question.options)) is not None:
+        return Turn(question.but(meaning=question.choices[choice].meaning), Answer.YES, words), None
+    reply = read_reply(text, None if question.options else question)
+    answer = reply.answer or (Answer.NO if reply.other else Answer.NA)
+    if question.options and (answer is Answer.YES or reply.other):
+        if not reply.description:
+            raise InputError(f"Please choose one, or say neither: {question}")
+        answer = Answer.NA
+    more = reply.description or reply.other or (len(words.split()) > 1 and answer is not Answer.NA)
+    return Turn(question, answer, words if more else None), reply.description
+
+
+def looked_again(view: View, words: str) -> View:
+    """The view with whatever the words name that the detector had not looked for."""
+    if view.photo is None:
+        return view
+    from whichone.grounding import names_in
+    from whichone.vision.perceive import look_for
+
+    for name in names_in(words)[:_NAMES_SOUGHT]:
+        view = look_for(view, name)
+    return view
+
+
+def told(words: str, view: View, belief: Belief | None = None) -> Told | None:
+    """What a description tells of each object. None if it is not understood.
+
+    "The left one" compares the objects that are still in play by `belief`.
+    """
+    from whichone.grounding import ground_description
+
+    among = None
+    if belief is not None and belief.events and not belief.is_lost:
+        pairs = zip(belief.view.scene.objects, belief.in_play, strict=True)
+        out = {thing.id for thing, in_play in pairs if not in_play}
+        among = np.array([thing.id not in out for thing in view.scene.objects], bool)
+    fits = ground_description(words, view, among)
+    if len(fits) and np.isnan(fits).all():
+        return None
+    fits = np.nan_to_num(fits, nan=_UNJUDGED_FITS * np.nanmax(fits, initial=0.5))
+    return Told(words, dict(zip((t.id for t in view.scene.objects), fits.tolist(), strict=True)))
+
+
+def told_again(event: Told, view: View, before: View) -> Told:
+    """In a changed scene the words keep their fits, and are judged for what is new or renamed."""
+    labels = {thing.id: thing.label for thing in before.scene.objects}
+    kept = {
+        thing.id: event.fits[thing.id]
+        for thing in view.scene.objects
+        if thing.id in event.fits and labels.get(thing.id, thing.label) == thing.label
+    }
+    anew = told(event.words, view) if len(kept) < len(view.scene.objects) else None
+    return Told(event.words, {**event.fits, **(anew.fits if anew else {}), **kept})

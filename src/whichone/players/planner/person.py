@@ -1,0 +1,154 @@
+"""Asking a person: one rule weighs what each question would tell against the effort it takes."""
+
+import numpy as np
+
+from whichone.belief.bayes import expected_gain
+from whichone.belief.fold import Belief, Heard
+from whichone.belief.worlds import Worlds
+from whichone.game import Answer
+from whichone.language.labels import with_capitals
+from whichone.language.meaning import Floats, Kind, Meaning, names_kinds, topic
+from whichone.language.phrasing import CHECK, plainly
+from whichone.language.question import Question
+from whichone.players.dialogue import Dialogue
+from whichone.players.planner.manners import doubles_of, hesitation, judgements
+from whichone.players.planner.options import with_options
+from whichone.players.planner.proposers import Proposal, Proposers, granted_kinds
+
+SURE = 0.9
+"""A person would rather correct a guess now and then than be asked on and on."""
+_LOST = 0.7  # With this chance that the object is not in view, it is time to ask for its name.
+_HESITATION_COST = 0.85  # The share of a question's gain that is lost where a person must hesitate.
+_CHECK_EASE = 0.2
+_SPARE_QUESTIONS = 3  # With no more than the doubt needs, gain comes before ease.
+
+
+class Interviewer:
+    """Made once for a view."""
+
+    def __init__(self, worlds: Worlds) -> None:
+        self._worlds, self._proposers = worlds, Proposers(worlds.plain)
+        self._hesitations: dict[Meaning, Floats] = {}
+
+    def ask(self, dialogue: Dialogue, belief: Belief) -> Question | None:
+        chances, sure = belief.chances, dialogue.sure or SURE
+        leader = int(chances[:-1].argmax())
+        if not chances[leader] or (dialogue.may_stop and chances[-1] >= _LOST):
+            return None
+        last = len(dialogue.turns) + 1 >= dialogue.limit
+        denial = next((heard for heard in belief.denials(leader) if not heard.checked), None)
+        skipped = self._skipped(dialogue, belief)
+        if denial and self._judgements(denial.question.meaning) & skipped:
+            denial = None
+        done = dialogue.may_stop and chances[doubles_of(leader, self._worlds.plain)].sum() >= sure
+        if not (done or (last and denial)):
+            question = self._best(dialogue, belief, skipped)
+            # A question that tells less is not worth a person's time.
+            least = (1 - sure) / 2 if dialogue.may_stop else 0
+            if question and question.reason and question.reason.gain >= least:
+                return question
+        if denial:
+            return belief.explained(_again(denial))
+        return self._confirmation(belief, leader, skipped) if sure >= SURE else None
+
+    def _judgements(self, meaning: Meaning | None) -> set[object]:
+        return judgements(meaning, self._worlds.keys) if meaning else set()
+
+    def _skipped(self, dialogue: Dialogue, belief: Belief) -> set[object]:
+        """What the person could not judge."""
+        skipped = [belief.read(t.question) for t in dialogue.turns if t.answer is Answer.NA]
+        each = (asked for question in skipped for asked in question.choices or [question])
+        return set().union(*(self._judgements(question.meaning) for question in each))
+
+    def _confirmation(self, belief: Belief, leader: int, skipped: set[object]) -> Question | None:
+        """A kind that was only arrived at may not be the one meant: that may be missing."""
+        layout = self._worlds.plain
+        kind = Kind(label := layout.labels[leader])
+        asked = kind in belief.heard or kind in skipped or label in granted_kinds(belief)
+        if asked or not label or len(set(layout.labels)) == 1:
+            return None
+        return belief.explained(self._question(Proposal(kind, 1)))
+
+    def _best(self, dialogue: Dialogue, belief: Belief, skipped: set[object]) -> Question | None:
+        proposals = [
+            proposal
+            for proposal in self._proposers.propose(belief)
+            if topic(proposal.meaning) not in belief.heard
+            and not (skipped and _needs(proposal.meaning, self._worlds.keys) & skipped)
+        ]
+        checks = [
+            _again(heard)
+            for heard in belief.heard.values()
+            if dialogue.may_stop
+            and not (heard.checked or self._judgements(heard.question.meaning) & skipped)
+        ]
+        if not proposals and not checks:
+            return None
+        by_slot = np.array(
+            [
+                belief.chance_of_yes(self._question(p)) if p.chances else belief.layout.where(p[0])
+                for p in proposals
+            ]
+            + [belief.chance_of_yes(question) for question in checks],
+            float,
+        )
+        errors = [belief.error(proposal.meaning) for proposal in proposals]
+        errors += [belief.error(question.meaning) for question in checks]
+        yes = belief.yes_by_object(by_slot)
+        gain = expected_gain(belief.chances, yes, np.array(errors))
+
+        torn = np.array([self._hesitation(proposal.meaning) for proposal in proposals], float)
+        doubt = torn.reshape(len(proposals), -1) @ belief.chances[:-1] if proposals else 0
+        ease = np.array([proposal.ease for proposal in proposals]) ** _patience(dialogue, belief)
+        news = belief.is_news(by_slot)[: len(proposals)]
+        # What is settled is not asked again in other words, unless the questions must be used up.
+        spare = [not dialogue.may_stop and not names_kinds(p.meaning) for p in proposals]
+        ease = ease * (1 - _HESITATION_COST * doubt) * np.where(news, 1, 0.5 * np.array(spare))
+        worth = gain * np.concatenate([ease, np.full(len(checks), _CHECK_EASE)])
+        best = int(worth.argmax())
+        if worth[best] <= 1e-9:
+            return None
+        if best >= len(proposals):
+            reason = belief.reason(yes[best], gain[best], checks=True)
+            return checks[best - len(proposals)].but(reason=reason)
+        question = self._question(proposals[best])
+        reason = belief.reason(yes[best], gain[best], checks=not news[best])
+        if reason.checks:
+            return question.but(CHECK + question, reason=reason)
+        if dialogue.options:
+            open_rows = np.flatnonzero(news).tolist()
+            others = [(self._question(proposals[row]), yes[row]) for row in open_rows]
+            if choice := with_options(question, others, belief, self._worlds.keys):
+                return choice
+        return question.but(reason=reason)
+
+    def _question(self, proposal: Proposal) -> Question:
+        plain = f"is it {plainly(proposal.meaning)}?" if proposal.text is None else ""
+        text = proposal.text or with_capitals(plain, self._worlds.scene)
+        return Question(text).but(meaning=proposal.meaning, chances=proposal.chances)
+
+    def _hesitation(self, meaning: Meaning) -> Floats:
+        if meaning not in self._hesitations:
+            layout = self._worlds.plain
+            self._hesitations[meaning] = np.full(
+                len(layout.labels), hesitation(meaning, layout), float
+            )
+        return self._hesitations[meaning]
+
+
+def _again(heard: Heard) -> Question:
+    question = heard.question
+    return question.but(CHECK + question.removeprefix(CHECK), reason=None)
+
+
+def _needs(meaning: Meaning, keys: dict[str, str]) -> set[object]:
+    """Its judgements and its kind: who cannot tell a cup cannot tell the leftmost cup either."""
+    kind = getattr(meaning, "kind", None)
+    return judgements(meaning, keys) | ({Kind(kind)} if kind else set())
+
+
+def _patience(dialogue: Dialogue, belief: Belief) -> float:
+    """From 1, where easy questions can be afforded, to near 0, where every bit counts."""
+    chances = belief.chances[belief.chances > 0]
+    spare = dialogue.limit - len(dialogue.turns) + chances @ np.log2(chances)
+    return float(np.clip(spare / _SPARE_QUESTIONS, 0.15, 1))

@@ -1,0 +1,187 @@
+"""The questions that might be put to a person, each with how readily people ask it."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from whichone.belief.fold import Belief
+from whichone.game import Answer, Id
+from whichone.language.attributes import facts_of
+from whichone.language.colour_names import COLOUR_OF
+from whichone.language.labels import COCO_SUPERCATEGORY, group_of
+from whichone.language.meaning import (
+    LONGEST_COUNT,
+    ORDERS,
+    SIDES,
+    Beyond,
+    Has,
+    Kind,
+    Layout,
+    Meaning,
+    Near,
+    Rank,
+    Seen,
+    Shelved,
+    Zone,
+    either,
+)
+from whichone.players.planner.manners import seen
+
+# The share of its gain that a question keeps. People ask for the kind; then for looks or a
+# landmark; then for left and right; and for fractions and counts when nothing else will do.
+_KIND, _GROUP, _TWO_KINDS = 1.0, 0.95, 0.75
+_COLOUR, _LOOKS, _ROW, _LANDMARK = 0.95, 0.8, 0.5, 0.52
+_END_OF_ORDER = {"left": 0.47, "right": 0.47, "biggest": 0.4, "top": 0.35, "bottom": 0.35}
+_END_OF_ORDER |= {"smallest": 0.35}
+_COUNTING = 0.25
+_ZONES = {"left": 0.5, "right": 0.5, "top": 0.36, "bottom": 0.36}
+_ZONES |= {"left third": 0.34, "right third": 0.34, "top third": 0.27, "bottom third": 0.27}
+_ZONES |= {"big": 0.2, "small": 0.2}
+
+_WORTH_NAMING = 0.02  # The least chance of a kind that is asked about.
+_SETTLED = 0.85  # A kind with this share of the belief, once the person has described the object.
+_MAX_PAIRED_KINDS = 6
+_MAX_ANCHORS = 4
+_SURE_ANCHOR = 0.8
+_MAX_LOOKED_AT = 6
+
+
+class Proposal(NamedTuple):
+    meaning: Meaning
+    ease: float
+    text: str | None = None
+    """Its wording, where that is not the meaning's plain one."""
+    chances: dict[Id, float] | None = None
+    """Of a yes, where boxes cannot tell."""
+
+
+_ZONE_PROPOSALS = [Proposal(Zone(name), ease) for name, ease in _ZONES.items()]
+
+
+class Proposers:
+    """Made once for a view, whose plain layout it is given."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout, things = layout, layout.scene.objects
+        self._kinds = list(layout.members)
+        self._members = np.array([layout.of_kind(kind) for kind in self._kinds], float)
+        self._groups = dict(zip(layout.labels, map(group_of, things), strict=True))
+        said = {fact.words: fact.said for t in things for fact in facts_of(t, layout.scene)}
+        self._attributes = [
+            Proposal(Has(words), _COLOUR if words in COLOUR_OF else _LOOKS, f"is it {said[words]}?")
+            for words in layout.bearers
+        ]
+        # "The dog" must name one thing that a person is sure to find at once.
+        anchors = [
+            (-thing.box.area, label)
+            for thing, label in zip(things, layout.labels, strict=True)
+            if thing.confidence >= _SURE_ANCHOR
+            and len(seen(label, layout)) == 1
+            and (thing.confidence == 1 or label in COCO_SUPERCATEGORY)
+        ]
+        self._anchors = [label for _, label in sorted(anchors)]
+
+    def propose(self, belief: Belief) -> list[Proposal]:
+        chances = belief.chances[:-1]
+        by_kind = (self._members.reshape(-1, len(chances)) @ chances / chances.sum()).tolist()
+        shares = dict(zip(self._kinds, by_kind, strict=True))
+        settled = self.settled_kinds(belief, shares)
+        proposals = [*self._of_kinds(shares), *self._attributes, *_ZONE_PROPOSALS]
+        for kind in settled:
+            proposals += _of_order(kind, min(len(self._layout.members[kind]), 4))
+        for anchor in [a for a in self._anchors if shares[a] < 0.3][:_MAX_ANCHORS]:
+            proposals += _beside(anchor)
+        proposals += self._of_rows(belief)
+        if settled and belief.view.looks and belief.view.photo is not None:
+            proposals += self._of_looks(belief)
+        return proposals
+
+    def settled_kinds(self, belief: Belief, shares: dict[str, float]) -> list[str]:
+        """The kinds that a question may take for granted."""
+        granted = granted_kinds(belief)
+        # Once every other kind is ruled out, the last need not be asked for.
+        unrefuted = belief.by_object(belief.unrefuted)[:-1]
+        return [
+            kind
+            for kind, members in zip(self._kinds, self._members, strict=True)
+            if kind in self._groups
+            and shares[kind] >= 0.5
+            and (kind in granted or members @ unrefuted >= 0.98 * unrefuted.sum() > 0)
+        ]
+
+    def _of_kinds(self, shares: dict[str, float]) -> Iterator[Proposal]:
+        likely = sorted((k for k in shares if shares[k] >= _WORTH_NAMING), key=lambda k: -shares[k])
+        for kind in likely:
+            yield Proposal(Kind(kind), _KIND if kind in self._groups else _GROUP)
+        # Only like kinds go together: "a cup or a bowl?", never "a handbag or a train?".
+        grouped = [kind for kind in likely if self._groups.get(kind)]
+        for first, second in combinations(grouped[:_MAX_PAIRED_KINDS], 2):
+            if self._groups[first] == self._groups[second]:
+                yield Proposal(either(Kind(first), Kind(second)), _TWO_KINDS)
+
+    def _of_rows(self, belief: Belief) -> Iterator[Proposal]:
+        places = self._layout.shelf[:, belief.in_play]
+        if not places.size or not places.all():
+            return
+        for side, (low, high), opposite in zip(
+            SIDES, np.sort(places)[:, [0, -1]].tolist(), places[[1, 0, 3, 2]], strict=True
+        ):
+            # Nobody counts from the far end.
+            for count in range(low, min(high, opposite.max() + 1, LONGEST_COUNT + 1)):
+                ease = _ROW if side in SIDES[2:] else _COUNTING
+                yield Proposal(Shelved(side, count, count), ease * 0.97**count)
+                if count > low:
+                    yield Proposal(Shelved(side, 1, count), ease * 0.95**count)
+
+    def _of_looks(self, belief: Belief) -> Iterator[Proposal]:
+        from whichone.grounding import looks
+
+        chances, among = belief.chances[:-1], belief.in_play
+        among[np.argsort(-chances)[_MAX_LOOKED_AT:]] = False
+        if among.sum() < 2:
+            return
+        ids = [thing.id for thing in belief.view.scene.objects]
+        for look in looks(belief.view, among):
+            if look.words not in self._layout.bearers:  # The caller's word wins.
+                by_id = dict(zip(ids, look.chances.tolist(), strict=True))
+                ease = _COLOUR if "colour" in look.topic else _LOOKS
+                yield Proposal(Seen(look.topic, look.words), ease, look.question, by_id)
+
+
+def granted_kinds(belief: Belief) -> set[str]:
+    """The kinds that the person has said yes to, or has described."""
+    kinds: set[str] = set()
+    for question, answer, *_ in belief.heard.values():
+        match question.meaning:
+            case Kind(kind) | Rank(kind) if answer is Answer.YES:
+                kinds.add(kind)
+    if belief.was_told:
+        chances = belief.chances[:-1]
+        members = belief.layout.members.items()
+        kinds |= {kind for kind, own in members if chances[own].sum() >= _SETTLED * chances.sum()}
+    return kinds
+
+
+@lru_cache(maxsize=4096)
+def _of_order(kind: str, count: int) -> list[Proposal]:
+    """Ways to tell apart `count` like objects. Four stands for any greater number."""
+    ends = [Proposal(Rank(kind, order), ease) for order, ease in _END_OF_ORDER.items()]
+    counted = [
+        Proposal(Rank(kind, order, places), _COUNTING * (1 if order in SIDES[:2] else 0.8))
+        for order in list(ORDERS)[:4]
+        for places in ((2,), (1, 2), (3,), (1, 2, 3))
+        if max(places) < count
+    ]
+    return ends + counted if count > 1 else []
+
+
+@lru_cache(maxsize=4096)
+def _beside(anchor: str) -> list[Proposal]:
+    beyond = [
+        Proposal(Beyond(side, anchor), _LANDMARK if side in SIDES[:2] else _ZONES[side])
+        for side in SIDES
+    ]
+    return [*beyond, Proposal(Near(anchor), _LANDMARK)]
