@@ -33,6 +33,13 @@ def test_places():
     ]
 
 
+def test_rows_and_columns_on_a_shelf():
+    said = names(*(thing("bin", 120 * x, 200 * y) for y in range(4) for x in range(8)))
+    assert said[0] == "the leftmost bin in the top row"
+    assert said[2 * 8 + 5] == "the third bin from the right in the second row from the bottom"
+    assert len(set(said)) == 32
+
+
 def test_the_callers_attributes_come_before_places():
     mugs = [
         thing("mug", 0, attributes=("clean", "red")),

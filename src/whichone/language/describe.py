@@ -7,10 +7,13 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+import numpy as np
+
 from whichone.game import Box, Object, Scene
 from whichone.language.attributes import Attribute, attributes_of, relations_of
 from whichone.language.colour_names import COLOUR_OF
 from whichone.language.labels import is_person, is_plural, plural, with_article, written
+from whichone.language.rows import shelf_places
 
 _LIKELY = 0.3  # A person does not count what the detector itself hardly believes in.
 _SURE = 0.7  # A landmark that is not there would be worse than none.
@@ -79,8 +82,11 @@ def noun_phrase(noun: str, qualities: Sequence[str]) -> str:
     return " ".join([*before, noun, *after])
 
 
+_Point = tuple[float, float]
+
+
 class _Place(NamedTuple):
-    effort: int
+    effort: float
     """How hard it is to follow: a landmark is easiest, then a side, and counting comes last."""
     wording: str
     """With `{}` for the noun phrase."""
@@ -107,11 +113,13 @@ def describe(thing: Object, scene: Scene, looks: Sequence[str] = ()) -> str:
                 return f"the {phrase}"
             if count < 3:
                 choices.append((phrase, left))
-    named = (
+    named = [
         (place.effort, place.wording.replace("{}", phrase))
         for phrase, left in choices
         for place in _places(thing, left, scene, ends_in_noun=phrase.endswith(name))
-    )
+    ]
+    if place := _on_a_shelf(thing, rivals):
+        named.append((place.effort, place.wording.replace("{}", name)))
     return min(named, key=lambda choice: (choice[0], choice[1].count(" ")))[1]
 
 
@@ -163,29 +171,62 @@ def _places(
     thing: Object, rivals: list[Object], scene: Scene, ends_in_noun: bool
 ) -> Iterator[_Place]:
     """Every true way to single it out by where it is. There is always one."""
-    if ends_in_noun and (landmark := _landmark(thing, rivals, scene)):
-        yield _Place(0, f"the {{}} {landmark}")
     own, *others = (_centre(each.box, scene) for each in (thing, *rivals))
-    gaps = [min(abs(own[axis] - other[axis]) for other in others) for axis in (0, 1)]
-    for axis in (0, 1) if 2 * gaps[0] >= gaps[1] else (1, 0):
+    yield from _counts(own, others)
+    ratios = [(thing.box.area or 1) / (rival.box.area or 1) for rival in rivals]
+    if min(ratios) >= _CLEAR_RATIO or max(ratios) <= 1 / _CLEAR_RATIO:
+        yield _Place(2.5, f"the {'biggest' if ratios[0] > 1 else 'smallest'} {{}}")
+    if not ends_in_noun:
+        return  # In "the cup on the tray on the left", which is on the left?
+    if landmark := _landmark(thing, rivals, scene):
+        yield _Place(0, f"the {{}} {landmark}")
+    yield from _sides(own, others)
+    if all(abs(share - 0.5) >= _CLEAR_GAP for share in own):
+        corner = _corner(own)
+        neighbours = [other for other in others if _corner(other) == corner]
+        for effort, wording in _counts(own, neighbours) if neighbours else [(0, "the {}")]:
+            yield _Place(2 * effort + 2.5, f"{wording} at the {corner}")
+
+
+def _sides(own: _Point, others: list[_Point]) -> Iterator[_Place]:
+    gaps = _gaps(own, others)
+    for axis, ends in enumerate(_AXES):
+        if gaps[axis] < _CLEAR_GAP:
+            continue
+        if all((other[axis] < 0.5) != (own[axis] < 0.5) for other in others):
+            yield _Place(
+                1 + axis / 4, f"the {{}} {'at' if axis else 'on'} the {ends[own[axis] >= 0.5]}"
+            )
+        ahead = sum(other[axis] < own[axis] for other in others)
+        in_line = all(abs(other[1 - axis] - own[1 - axis]) < gaps[axis] for other in others)
+        if 2 * ahead == len(others) <= 4 and in_line:
+            yield _Place(2, "the {} in the middle")
+
+
+def _counts(own: _Point, others: list[_Point]) -> Iterator[_Place]:
+    """Its place from the nearest end, across and down."""
+    for axis, gap in enumerate(_gaps(own, others)):
         ahead = sum(other[axis] < own[axis] for other in others)
         behind = sum(other[axis] > own[axis] for other in others)
         place, end = min((1 + ahead, _AXES[axis][0]), (1 + behind, _AXES[axis][1]))
-        clear = gaps[axis] >= _CLEAR_GAP
-        alone = all((other[axis] < 0.5) != (own[axis] < 0.5) for other in others)
-        if clear and alone and ends_in_noun:
-            yield _Place(1, f"the {{}} {'at' if axis else 'on'} the {end}")
-        elif clear and ahead == behind and ahead <= 2 and ends_in_noun and gaps[axis] == max(gaps):
-            yield _Place(2, "the {} in the middle")
-        else:
-            effort = {1: 1, 2: 3, 3: 3}.get(place, 5) if clear else 6 if gaps[axis] else 7
-            yield _Place(effort, _counted(place, end))
-    ratios = [(thing.box.area or 1) / (rival.box.area or 1) for rival in rivals]
-    if min(ratios) >= _CLEAR_RATIO or max(ratios) <= 1 / _CLEAR_RATIO:
-        yield _Place(2, f"the {'biggest' if ratios[0] > 1 else 'smallest'} {{}}")
-    off_centre = all(abs(share - 0.5) >= 2 * _CLEAR_GAP for share in own)
-    if ends_in_noun and off_centre and (corner := _corner(own)) not in map(_corner, others):
-        yield _Place(2, f"the {{}} at the {corner}")
+        doubt = 0 if gap >= _CLEAR_GAP else 4 if gap else math.inf
+        yield _Place(1.5 * place + axis / 4 + doubt, _counted(place, end))
+
+
+def _gaps(own: _Point, others: list[_Point]) -> list[float]:
+    return [min(abs(own[axis] - other[axis]) for other in others) for axis in (0, 1)]
+
+
+def _on_a_shelf(thing: Object, rivals: list[Object]) -> _Place | None:
+    boxes = np.array([each.box for each in (thing, *rivals)], float)
+    left, right, top, bottom = shelf_places(boxes, [])[:, 0].tolist()
+    if top + bottom <= 2 or left + right <= 2:
+        return None  # No rows, or a single row or column, where plain counting does.
+    row, end = min((top, "top"), (bottom, "bottom"))
+    in_row = f"the {end} row" if row == 1 else f"the {_nth(row)} row from the {end}"
+    if top == bottom == 2:
+        in_row = "the middle row"
+    return _Place(2.25, f"{_counted(*min((left, 'left'), (right, 'right')))} in {in_row}")
 
 
 def _counted(place: int, end: str) -> str:
@@ -199,12 +240,12 @@ def _nth(place: int) -> str:
     return f"{place}{({1: 'st', 2: 'nd', 3: 'rd'} if place > 20 else {}).get(place % 10, 'th')}"
 
 
-def _centre(box: Box, scene: Scene) -> tuple[float, float]:
+def _centre(box: Box, scene: Scene) -> _Point:
     x, y = box.centre
     return x / scene.width, y / scene.height
 
 
-def _corner(centre: tuple[float, float]) -> str:
+def _corner(centre: _Point) -> str:
     x, y = centre
     return f"{'top' if y < 0.5 else 'bottom'} {'left' if x < 0.5 else 'right'}"
 
