@@ -49,26 +49,28 @@ def test_duplicates_merge_into_the_surer_box():
     assert merged(found, (200, 100), count=1).scene.objects == view.scene.objects[:1]
 
 
-def test_the_sample_is_detected_silently_and_without_transformers(detr):
+def test_the_sample_is_detected_silently(detr):
     script = """
-import sys
 from whichone.vision.detector import load_detector
 from whichone.vision.photo import sample_photo
 found = load_detector().detect(sample_photo()).objects
-print(sorted(thing.label for thing in found), "transformers" in sys.modules)
+print(sorted(thing.label for thing in found))
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert (run.stdout, run.stderr) == ("['cup', 'dining table', 'spoon'] False\n", "")
+    assert (run.stdout, run.stderr) == ("['cup', 'dining table', 'spoon']\n", "")
 
 
-def test_our_detr_equals_that_of_transformers(detr, capfd, monkeypatch):
-    from whichone.vision import detr as ours
+@pytest.mark.parametrize("private_operators", [True, False])
+def test_the_fast_detr_equals_the_plain_one(detr, capfd, monkeypatch, private_operators):
+    from whichone.vision import fast
+    from whichone.vision.hugging_face import HuggingFaceDetector
 
-    monkeypatch.setattr(ours, "native_bfloat16", lambda device: False)
-    folder = local_folder(DETR)
-    photo = sample_photo().resize((512, 544))  # A size that neither of them scales.
-    mine = merged(ours.Detr(folder)([photo])[0], photo.size, count=20)
-    assert_same(mine, load_detector(folder).regions([photo], 20)[0])
+    monkeypatch.setattr(fast, "native_bfloat16", lambda device: False)
+    if not private_operators:
+        monkeypatch.setattr(torch.ops, "mkldnn", object())
+    folder, photo = local_folder(DETR), sample_photo()
+    quick = HuggingFaceDetector(folder, "fast", fast=True)([photo])[0]
+    assert_same(merged(quick, photo.size, count=20), load_detector(folder).regions([photo], 20)[0])
     assert capfd.readouterr() == ("", "")
 
 

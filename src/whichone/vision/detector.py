@@ -1,5 +1,6 @@
 """Finding the objects of a photograph, with any back end."""
 
+import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -20,7 +21,22 @@ DETR = Model(
     166_592_778,
     ("config.json", "preprocessor_config.json", "model.safetensors"),
 )
+OWL_VIT = Model(
+    "google/owlvit-base-patch32",
+    "cbc355fb364588351c5d51c7f74465e8e7ec6f72",
+    614_574_566,
+    (
+        "config.json",
+        "preprocessor_config.json",
+        "tokenizer_config.json",
+        "special_tokens_map.json",
+        "vocab.json",
+        "merges.txt",
+        "model.safetensors",
+    ),
+)
 DEFAULT_DETECTOR = DETR.name
+"""Of `load_detector`. `perceive` uses OWL-ViT beside it."""
 FASTER_RCNN = "torchvision/fasterrcnn_resnet50_fpn"
 DEFAULT_THRESHOLD = 0.7
 REGIONS = 36
@@ -29,6 +45,7 @@ REGIONS = 36
 _SAME_LABEL_OVERLAP = 0.6
 _ANY_LABEL_OVERLAP = 0.85
 _SUREST = 0.9999  # A confidence of 1 marks an annotation.
+_loading = threading.Lock()
 
 
 class Detector:
@@ -37,15 +54,15 @@ class Detector:
     def __init__(self, name: str, backend: "Backend") -> None:
         self.name = name
         """What `load_detector` takes to give this detector back, from any working folder."""
-        self._backend = backend
+        self.backend = backend
 
     def detect(self, photo: "Image.Image", threshold: float = DEFAULT_THRESHOLD) -> Scene:
         """The objects by falling confidence. A higher threshold only cuts the list shorter."""
-        return merged(self._backend([photo])[0], photo.size, threshold).scene
+        return merged(self.backend([photo])[0], photo.size, threshold).scene
 
     def regions(self, photos: Sequence["Image.Image"], count: int = REGIONS) -> list[View]:
         """Each photo's surest `count` regions, however unsure, with their features."""
-        found = zip(self._backend(photos), photos, strict=True)
+        found = zip(self.backend(photos), photos, strict=True)
         return [merged(proposals, photo.size, count=count) for proposals, photo in found]
 
 
@@ -77,7 +94,7 @@ def _repeats(thing: Object, surer: Object) -> bool:
 
 def hub_model(name: str) -> Model:
     """Pinned, if it is one of the default detectors."""
-    return DETR if name == DETR.name else Model(name)
+    return {DETR.name: DETR, OWL_VIT.name: OWL_VIT}.get(name, Model(name))
 
 
 def is_downloaded(name: str | Path = DEFAULT_DETECTOR) -> bool:
@@ -95,12 +112,13 @@ def load_detector(name_or_folder: str | Path = DEFAULT_DETECTOR) -> Detector:
     Each is loaded once.
     """
     path = Path(name_or_folder)
-    return _load(str(path.resolve() if path.exists() else name_or_folder))
+    with _loading:
+        return _load(str(path.resolve() if path.exists() else name_or_folder))
 
 
 @lru_cache(maxsize=4)
 def _load(name: str) -> Detector:
-    # Each back end is imported only when it is wanted: transformers alone takes seconds.
+    # Each back end is imported only when it is wanted: that takes seconds.
     if Path(name).is_file() and Path(name).suffix != ".safetensors":
         raise InputError(
             f"{name} is not a .safetensors file. Other weights files are pickles, which can run "
@@ -111,10 +129,9 @@ def _load(name: str) -> Detector:
 
         return Detector(name, FasterRcnn(None if name == FASTER_RCNN else Path(name)))
     folder = model_folder(hub_model(name))
-    if name == DEFAULT_DETECTOR:
-        from whichone.vision.detr import Detr
+    from whichone.vision.hugging_face import HuggingFaceDetector, pretrained
+    from whichone.vision.owl import Owl
 
-        return Detector(name, Detr(folder))
-    from whichone.vision.hugging_face import HuggingFaceDetector
-
-    return Detector(name, HuggingFaceDetector(folder, name))
+    if pretrained("AutoConfig", folder, name).model_type in ("owlvit", "owlv2"):
+        return Detector(name, Owl(folder, name, default=name == OWL_VIT.name))
+    return Detector(name, HuggingFaceDetector(folder, name, fast=name == DETR.name))

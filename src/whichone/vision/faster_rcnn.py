@@ -31,8 +31,8 @@ class FasterRcnn:
 
     def __init__(self, file: Path | None = None) -> None:
         weights, self._labels = _read(file) if file else _download()
-        # torchvision runs its published weights with an epsilon of 0.
-        norm = partial(FrozenBatchNorm2d, eps=0.0)
+        # torchvision runs its published weights, and only those, with an epsilon of 0.
+        norm = FrozenBatchNorm2d if file else partial(FrozenBatchNorm2d, eps=0.0)
         backbone = resnet_fpn_backbone(backbone_name="resnet50", weights=None, norm_layer=norm)
         self._model = detection.FasterRCNN(backbone, num_classes=len(self._labels))
         try:
