@@ -17,17 +17,20 @@ from msgspec.structs import replace
 from timing import WHICHONE, measure
 
 from whichone import read_games, write_games
+from whichone.allocator import tune_for_batches
 from whichone.data.regions import write_store
 from whichone.evaluation.tracks import BATCH, guess_games
 from whichone.experiments.bench import FEATURES, GAMES, REGIONS, ROUNDS, Workload, games_per_second
 from whichone.game import View
+from whichone.models.build import build
 from whichone.models.decoding import Decoding
-from whichone.models.folder import Description, build, save_model
+from whichone.models.folder import Description, save_model
 from whichone.play.agents import load_guesser, load_oracle
 from whichone.training.presets import MODELS
 from whichone.training.settings import Settings
 
 IMAGES, CANDIDATES = 23_785, 8  # As many as the official test games.
+tune_for_batches()  # As the commands do.
 work = Workload()
 
 

@@ -19,6 +19,10 @@ def bench(
     if as_json:
         print(json.dumps(rates))
         return
+    print(f"{'':14}{'games/s':>9}{'times untuned':>15}{'times plain':>13}")
     for name, rate in rates.items():
-        plain = rates["train_plain" if name.startswith(("train", "reinforce")) else "play_plain"]
-        print(f"{name:14}{rate:9.1f} games/s {rate / plain:6.1f} times plain")
+        work = "train" if name.startswith(("train", "reinforce")) else "play"
+        untuned, plain = (rate / rates[f"{work}_{kind}"] for kind in ("untuned", "plain"))
+        print(f"{name:14}{rate:9.1f}{untuned:15.1f}{plain:13.1f}")
+    print("untuned: the printed equations in float32, in a fresh process with default settings.")
+    print("plain: the same in this process, which reuses freed memory.")

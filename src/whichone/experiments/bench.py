@@ -6,22 +6,22 @@ rounds of 7 words, and a vocabulary of 4,901.
 
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from random import Random
 from statistics import median
 
 import numpy as np
 import torch
 from msgspec.structs import replace
-from torch.nn import functional as F
 
 from whichone import hardware
 from whichone.data.vocabulary import END, SPECIALS, Vocabulary
-from whichone.experiments.plain import PrintedVDST
+from whichone.experiments.plain import Sizes, run_batch
 from whichone.game import Answer, Box, Game, Object, Scene, Turn, View
 from whichone.language.phrasing import Reader
 from whichone.models.config import QuestionerConfig
 from whichone.models.decoding import Decoding
-from whichone.models.inputs import SPATIAL
 from whichone.models.questioner import QuestionGenerator
 from whichone.play.loop import self_play
 from whichone.play.viewers import views_of
@@ -90,10 +90,10 @@ class Workload:
         return lambda: trainer.step(self.games, 0)
 
     def reinforce(self) -> Task:
-        world = Environment(self.view, self, ScriptedGuesser(Reader()), self.reward)
+        environment = Environment(self.view, self, ScriptedGuesser(Reader()), self.reward)
         settings, sampling = Settings(optimizer="sgd"), Decoding("sampling", max_tokens=TOKENS)
         objective = ReinforceObjective(
-            self.model("vdst"), self.games, [], world, settings, sampling
+            self.model("vdst"), self.games, [], environment, settings, sampling
         )
         trainer = Trainer(objective, settings)
         return lambda: trainer.step(self.games, 0)
@@ -101,26 +101,6 @@ class Workload:
     def play(self, name: str, decoding: Decoding = _GREEDY, bfloat16: bool | None = None) -> Task:
         player = NeuralQuestioner(self.model(name), decoding, bfloat16)
         return lambda: self_play(player, self, self.games, views_of(self.games, self.view), ROUNDS)
-
-
-def _printed(greedy: bool) -> Task:
-    device = hardware.best_device()
-    model = PrintedVDST(QuestionerConfig(features=FEATURES), WORDS).to(device)
-    optimizer = torch.optim.Adam(model.parameters(), 1e-4)
-    regions = torch.rand(GAMES, REGIONS, FEATURES + SPATIAL, device=device)
-    words = (torch.rand(ROUNDS, TOKENS + 1, GAMES, device=device) ** 6 * WORDS).long()
-    answers = torch.randint(3, (ROUNDS, GAMES), device=device)
-
-    def run() -> float:
-        with torch.inference_mode(greedy):
-            logits = model(regions, words[:, :-1], answers, greedy)
-        if not greedy:
-            optimizer.zero_grad()
-            F.cross_entropy(logits.flatten(0, 2), words[:, 1:].flatten()).backward()
-            optimizer.step()
-        return float(logits.detach()[0, 0, 0, 0])  # Reading a value waits for a GPU.
-
-    return run
 
 
 def games_per_second(tasks: dict[str, Task], repeats: int) -> dict[str, float]:
@@ -134,19 +114,25 @@ def games_per_second(tasks: dict[str, Task], repeats: int) -> dict[str, float]:
 
 
 def bench(repeats: int = 5) -> dict[str, float]:
-    """Games a second. Names without `float32` use the default precision; `plain` is float32."""
+    """Games a second. Names without `float32` use the default precision; `plain` is float32.
+
+    `untuned` is `plain` in a fresh process, which has none of this one's memory settings.
+    """
     torch.manual_seed(0)
-    work = Workload()
-    tasks = {
-        "train": work.train("vdst", Settings()),
-        "play": work.play("vdst"),
-        "train_float32": work.train("vdst", Settings(precision="float32")),
-        "play_float32": work.play("vdst", bfloat16=False),
-        "train_plain": _printed(greedy=False),
-        "play_plain": _printed(greedy=True),
-        "reinforce": work.reinforce(),
-        "beam": work.play("vdst", Decoding("beam", 20, TOKENS)),
-        "train_ocvd": work.train("ocvd", Settings()),
-        "play_ocvd": work.play("ocvd"),
-    }
-    return games_per_second(tasks, repeats)
+    work, sizes = Workload(), Sizes(GAMES, REGIONS, FEATURES, WORDS, ROUNDS, TOKENS)
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        tasks: dict[str, Task] = {
+            "train": work.train("vdst", Settings()),
+            "play": work.play("vdst"),
+            "train_float32": work.train("vdst", Settings(precision="float32")),
+            "play_float32": work.play("vdst", bfloat16=False),
+            "train_untuned": lambda: fresh.submit(run_batch, sizes, greedy=False).result(),
+            "play_untuned": lambda: fresh.submit(run_batch, sizes, greedy=True).result(),
+            "train_plain": lambda: run_batch(sizes, greedy=False),
+            "play_plain": lambda: run_batch(sizes, greedy=True),
+            "reinforce": work.reinforce(),
+            "beam": work.play("vdst", Decoding("beam", 20, TOKENS)),
+            "train_ocvd": work.train("ocvd", Settings()),
+            "play_ocvd": work.play("ocvd"),
+        }
+        return games_per_second(tasks, repeats)

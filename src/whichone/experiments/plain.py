@@ -1,9 +1,14 @@
 """VDST with every equation computed as it is printed: the yardstick of `whichone bench`."""
 
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from whichone.hardware import best_device
 from whichone.models.config import QuestionerConfig
 from whichone.models.inputs import SPATIAL
 from whichone.models.layers import BELIEF_FLOOR
@@ -48,3 +53,38 @@ class PrintedVDST(nn.Module):
             change = (self.to_score(self.u(o).tanh() * turn.tanh().unsqueeze(1)) / root).softmax(1)
             pi = F.normalize(pi * change + BELIEF_FLOOR, p=1, dim=1)  # Eq. 7
         return torch.stack(rounds)
+
+
+class Sizes(NamedTuple):
+    games: int
+    regions: int
+    features: int
+    words: int
+    rounds: int
+    tokens: int
+
+
+@cache
+def _batch(sizes: Sizes, greedy: bool) -> Callable[[], float]:
+    device, (games, regions, features, vocabulary, rounds, tokens) = best_device(), sizes
+    model = PrintedVDST(QuestionerConfig(regions=regions, features=features), vocabulary).to(device)
+    optimizer = torch.optim.Adam(model.parameters(), 1e-4)
+    inputs = torch.rand(games, regions, features + SPATIAL, device=device)
+    words = (torch.rand(rounds, tokens + 1, games, device=device) ** 6 * vocabulary).long()
+    answers = torch.randint(3, (rounds, games), device=device)
+
+    def run() -> float:
+        with torch.inference_mode(greedy):
+            logits = model(inputs, words[:, :-1], answers, greedy)
+        if not greedy:
+            optimizer.zero_grad()
+            F.cross_entropy(logits.flatten(0, 2), words[:, 1:].flatten()).backward()
+            optimizer.step()
+        return float(logits.detach()[0, 0, 0, 0])  # Reading a value waits for a GPU.
+
+    return run
+
+
+def run_batch(sizes: Sizes, greedy: bool) -> float:
+    """Play one batch, or train on it. A process makes its model at the first call."""
+    return _batch(sizes, greedy)()

@@ -28,11 +28,11 @@ class DifferenceAttention(Part):
         self.merge = nn.Linear(config.glimpses * config.width, config.width)
 
     def forward(self, regions: Regions) -> tuple[Tensor, Tensor]:
-        o, present = regions.vectors, regions.present
-        _, m, d = o.shape
-        o_i, o_k = o[:, :, None], o[:, None]
-        differences = o_i * (o_i - o_k) * present[:, None, :, None]  # B, m, m, d
-        logits = torch.einsum("bikd,kgd->bgi", differences, self.weight[:m]) / sqrt(d)
+        o, present = regions.vectors, regions.present  # B, m, d
+        # Region k meets its own d rows of W. One k at a time, the differences take little memory.
+        pairs = zip(o.split(1, dim=1), self.weight, strict=False)
+        terms = torch.stack([(o * (o - o_k)) @ w_k.T for o_k, w_k in pairs], 1)  # B, k, i, glimpses
+        logits = (terms * present[..., None, None]).sum(1).mT / sqrt(o.shape[-1])
         attention = masked_softmax(logits, present[:, None])  # B, glimpses, m
         return self.merge((attention @ o).flatten(1)), attention.mean(1)
 

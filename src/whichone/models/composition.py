@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from msgspec.structs import replace
 from torch import nn
 
 from whichone.errors import InputError
@@ -51,6 +52,21 @@ def chosen_parts(config: QuestionerConfig) -> dict[str, Any]:
             raise InputError(f"{part.__name__}'s slot, {slot!r}, is not one of {slots}.")
         parts[slot] = part
     return parts
+
+
+def config_of(model: Any) -> Any:
+    """The config that builds this model again, with any part that was put in after it was built."""
+    if not isinstance(model.config, QuestionerConfig):
+        return model.config
+    held = {slot: type(part) for slot, part in model.named_children()}
+    if held == chosen_parts(model.config):
+        return model.config
+    standard = standard_parts(model.config)
+    own = [part.__name__ for slot, part in held.items() if part is not standard.get(slot)]
+    config = replace(model.config, variant=",".join(own))
+    if held != chosen_parts(config):
+        raise InputError(f"{config.variant}: a part can be saved only from the slot that it names.")
+    return config
 
 
 def _file_keys(model: nn.Module, prefix: str) -> dict[str, str]:

@@ -4,6 +4,9 @@ from math import sqrt
 
 from torch import Tensor
 
+from whichone.data.vocabulary import Vocabulary
+from whichone.errors import InputError
+from whichone.models.config import QuestionerConfig
 from whichone.models.layers import masked_softmax
 from whichone.models.part import Part
 from whichone.models.regions import Regions
@@ -22,6 +25,11 @@ class CategoryState(Part):
     """OCVD eqs. 7 and 8: the belief, mixed with each region's likeness to the round's category."""
 
     slot = "state"
+
+    def __init__(self, config: QuestionerConfig, vocabulary: Vocabulary) -> None:
+        super().__init__(config, vocabulary)
+        if config.guide not in ("pointer", "random"):
+            raise InputError(f"{type(self).__name__} needs a model with a category, such as ocvd.")
 
     def score(self, regions: Regions, category: Tensor) -> Tensor:
         """Eq. 7: Score = softmax(O cat / √d)."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import torch
 from msgspec.structs import replace
 from torch import Tensor, nn
@@ -44,17 +45,14 @@ def question_truths(
     dialogues: Sequence[Dialogue], reader: Reader, rounds: int, width: int
 ) -> tuple[Tensor, Tensor]:
     """Whether each question is true of each object in view, and whether that is known: B, T, m."""
-    masks, counts, size = bytearray(), [], (width + 7) // 8
-    for dialogue in dialogues:
-        layout = Layout(dialogue.view.scene)
-        meanings = [reader.read(turn.question) for turn in dialogue.turns]
-        for meaning in meanings + [None] * (rounds - len(meanings)):
-            objects = layout.where(meaning) % (1 << width) if meaning else 0
-            masks += objects.to_bytes(size, "little")
-            counts.append(len(layout.labels) if meaning else 0)
-    packed = torch.frombuffer(masks, dtype=torch.uint8).view(-1, rounds, size, 1)
-    truths = (packed >> torch.arange(8) & 1).flatten(2)[..., :width]
-    return truths, torch.arange(width) < torch.tensor(counts).view(-1, rounds, 1)
+    truths, known = np.zeros((2, len(dialogues), rounds, width), bool)
+    for game, dialogue in enumerate(dialogues):
+        layout, count = Layout(dialogue.view.scene), min(len(dialogue.view.scene.objects), width)
+        for index, turn in enumerate(dialogue.turns):
+            if meaning := reader.read(turn.question):
+                truths[game, index, :count] = layout.where(meaning)[:count]
+                known[game, index, :count] = True
+    return torch.from_numpy(truths), torch.from_numpy(known)
 
 
 def truth_loss(logits: Tensor, dialogues: Sequence[Dialogue], reader: Reader) -> Tensor:

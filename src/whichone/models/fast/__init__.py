@@ -37,7 +37,7 @@ FORMS: dict[type[nn.Module], tuple[type[FastForm], str]] = {
     RegionEncoder: (FastEncoder, "ed515bf8f057"),
     FeatureFusion: (FastFusion, "3f14a0d8a0a5"),
     RegionScaling: (FastScaling, "b6e3d8247be3"),
-    DifferenceAttention: (FastAttention, "6302175672ef"),
+    DifferenceAttention: (FastAttention, "54301b86b5df"),
     MeanPooling: (FastPooling, "0ba36a97d409"),
     CrossModalMatching: (FastMatching, "d1d48e9c8dcb"),
     Decoder: (FastDecoder, "e36060ec3611"),
