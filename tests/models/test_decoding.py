@@ -13,7 +13,7 @@ from whichone.models.beam import best_extensions
 from whichone.models.decoder import LSTMState
 from whichone.models.decoding import Decoding, Prompt, Writer
 from whichone.play.agents import load_agent
-from whichone.play.loop import Table
+from whichone.play.loop import Rounds
 from whichone.players.neural import NeuralQuestioner, TeacherForcing
 
 pytestmark = pytest.mark.usefixtures("either_form")
@@ -23,11 +23,11 @@ NAMES = ["vdst", "ocvd", "ocvd-random-category", "baseline", "ocvd-plus"]
 
 def play(player, dialogues, rounds=3):
     """Each game's answers depend on that game alone."""
-    table = Table(player, [replace(d, turns=(), limit=rounds, memory=None) for d in dialogues])
-    while table.questions:
-        games = [table.dialogues[place] for place in table.questions]
-        table.hear([Random(7 * d.view.scene.id + len(d.turns)).choice(list(Answer)) for d in games])
-    return table.dialogues
+    batch = Rounds(player, [replace(d, turns=(), limit=rounds, memory=None) for d in dialogues])
+    while batch.questions:
+        games = [batch.dialogues[place] for place in batch.questions]
+        batch.hear([Random(7 * d.view.scene.id + len(d.turns)).choice(list(Answer)) for d in games])
+    return batch.dialogues
 
 
 def forced(model, dialogues, max_tokens=12):
