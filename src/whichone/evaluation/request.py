@@ -14,6 +14,7 @@ from whichone.evaluation.metrics import measure
 from whichone.evaluation.tracks import new_objects, play_games
 from whichone.game import Game
 from whichone.language.phrasing import Reader
+from whichone.language.readable import require_readable
 from whichone.play import agents
 from whichone.play.batch import require_targets
 from whichone.play.loop import Questions
@@ -98,6 +99,17 @@ def _protocol_partners(request: Request) -> tuple[Path, Path]:
     )
 
 
+def _learned_the_script(agent: str | Agent) -> bool:
+    """Such an agent talks nonsense by its own fault, if it does, and is scored all the same."""
+    if isinstance(agent, Agent):
+        return False
+    if agent.lower() in agents.SHIPPED:
+        return True
+    from whichone.models.folder import describe_model
+
+    return describe_model(Path(agent)).trained_on.get("scripted") is True
+
+
 def _named(folder: Path) -> str:
     return "shipped" if folder.is_relative_to(agents.SHIPPED_WEIGHTS) else str(folder)
 
@@ -162,4 +174,6 @@ def evaluate(request: Request) -> tuple[list[Game], dict[str, Any]]:
         played = _play_photos(request, agent, games, result)
     else:
         played = play_games(agent, answerer, games, request.questions, viewer)
+    if request.track != "protocol" and not _learned_the_script(request.agent):
+        require_readable(played, Reader.of_games(every).read, agent.name)
     return played, result | msgspec.to_builtins(measure(played))
