@@ -1,13 +1,13 @@
 """Which findings become the objects of a game, and how likely a person is to mean each."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 
 from msgspec.structs import replace
 
 from whichone.game import MAX_OBJECTS, Box, Object, Scene
 from whichone.vision.findings import Finding
-from whichone.vision.kinds import kind_of
+from whichone.vision.kinds import KINDS, kind_of
 
 LEAST_CHANCE = 0.05
 """Of a candidate."""
@@ -18,6 +18,7 @@ _MOST = 60  # Of the unasked, which leaves room for those that are named later.
 _SALIENCE = {"coco": 1.0, "thing": 0.7, "worn": 0.2, "background": 0.2, "part": 0.1}
 _SPECK = 0.002  # The share of the picture at which an object is meant half as often.
 _LEAST_SIZE_FACTOR = 0.15
+_SECOND_NAME = 0.5
 _ONE_BOX = 0.8  # Findings that overlap this much (IoU) are one object, whatever their kinds.
 _ONE_OBJECT = 0.6  # The same for findings of one kind.
 
@@ -36,58 +37,47 @@ def scene_of(findings: Iterable[Finding], width: int, height: int) -> Scene:
         thing = _object(len(things), finding, scene, _SALIENCE[role])
         if (twin := _twin(thing, things)) is None:
             things.append(thing)
-        elif thing.confidence > 0.5 * twin.confidence:
-            things[int(twin.id)] = _also_called(twin, thing.label, *thing.aliases)
+        # Where DETR sees a bowl and OWL a plate, it may well be called either.
+        elif thing.confidence > _SECOND_NAME * twin.confidence:
+            plainer = role == "coco" and kind_of(twin.label).role != "coco"
+            both = _also_called(twin, thing.label, *thing.aliases)
+            if plainer:
+                both = _also_called(
+                    replace(thing, id=twin.id, confidence=twin.confidence), twin.label
+                )
+            things[int(twin.id)] = both
     likeliest = sorted(things, key=lambda thing: -thing.confidence * thing.salience**0.5)[:_MOST]
-    return _numbered(scene, likeliest)
+    kept = sorted(likeliest, key=lambda thing: -thing.confidence)
+    return replace(scene, objects=tuple(replace(thing, id=n) for n, thing in enumerate(kept)))
 
 
-def scene_of_kinds(everyday: Scene, named: Mapping[str, Sequence[Finding]]) -> Scene:
-    """Only the things of the caller's kinds, each under the name that fits it best."""
-    offers = []
-    for name, findings in named.items():
-        # COCO's kinds have been looked for twice already, and more carefully.
-        found = [t for t in everyday.objects if t.label == name and kind_of(name).role == "coco"]
-        if not any(thing.confidence > 0.3 for thing in found):
-            found = [_object(0, finding, everyday, 1.0) for finding in convincing(findings)]
-        offers += [replace(thing, label=name, aliases=()) for thing in found]
-    things: list[Object] = []
-    for thing in sorted(offers, key=lambda thing: -thing.confidence):
-        if _twin(thing, things) is None and len(things) < MAX_OBJECTS:
-            things.append(thing)
-    return _numbered(everyday, things)
+def with_named(scene: Scene, findings: Sequence[Finding], rename: bool = False) -> Scene:
+    """The scene with the convincing findings of one name. No object is dropped or moved.
 
-
-def convincing(findings: Sequence[Finding]) -> list[Finding]:
-    """Those findings of one name that stand beside the best, by falling chance."""
+    An object that the name fits takes it as an alias or, with `rename`, as its label.
+    """
     best = max((finding.chance for finding in findings), default=0.0)
-    kept = [finding for finding in findings if best >= CONVINCING and finding.chance >= 0.3 * best]
-    return sorted(kept, key=lambda finding: -finding.chance)
-
-
-def with_named(scene: Scene, findings: Sequence[Finding]) -> Scene:
-    """The scene with the convincing findings of one name. No object is dropped or moved."""
     things = {thing.id: thing for thing in scene.objects}
     free_ids = (number for number in count(len(things)) if number not in things)
-    for finding in findings:
+    for finding in sorted(findings, key=lambda finding: -finding.chance):
+        if best < CONVINCING or finding.chance < 0.3 * best:
+            break
         new = _object(next(free_ids), finding, scene, 1.0)
-        twin = _twin(new, list(things.values()))
-        if twin is None:
-            if len(things) < MAX_OBJECTS:
-                things[new.id] = new
+        # An unknown name is often another word for something found: a teaspoon, say.
+        twin = _twin(new, list(things.values()), _ONE_BOX if finding.name in KINDS else _ONE_OBJECT)
+        if twin is None and len(things) < MAX_OBJECTS:
+            named = new
         # A sure object would win under any name it is given, so the name must fit it well.
-        elif twin.label == new.label or finding.chance >= 0.7 * findings[0].chance:
-            things[twin.id] = replace(
+        elif twin and (twin.label == new.label or finding.chance >= 0.7 * best):
+            named = replace(
                 _also_called(twin, finding.name),
                 confidence=max(twin.confidence, new.confidence),
                 salience=max(twin.salience, new.salience),
             )
+        else:
+            continue
+        things[named.id] = _renamed(named, finding.name) if rename else named
     return replace(scene, objects=tuple(things.values()))
-
-
-def _numbered(scene: Scene, things: Iterable[Object]) -> Scene:
-    ranked = sorted(things, key=lambda thing: -thing.confidence)
-    return replace(scene, objects=tuple(replace(thing, id=n) for n, thing in enumerate(ranked)))
 
 
 def _object(number: int, finding: Finding, scene: Scene, salience: float) -> Object:
@@ -113,7 +103,11 @@ def _also_called(thing: Object, *names: str) -> Object:
     return replace(thing, aliases=tuple(aliases))
 
 
-def _twin(thing: Object, others: Sequence[Object]) -> Object | None:
+def _renamed(thing: Object, label: str) -> Object:
+    return _also_called(replace(thing, label=label), thing.label)
+
+
+def _twin(thing: Object, others: Sequence[Object], least_iou: float = _ONE_BOX) -> Object | None:
     """The other object that is this one again."""
 
     def overlap(other: Object) -> float:
@@ -123,7 +117,7 @@ def _twin(thing: Object, others: Sequence[Object]) -> Object | None:
         # A coat may fill its wearer's box.
         labels = {thing.label, other.label}
         dressed = "person" in labels and any(kind_of(n).role == "worn" for n in labels)
-        return iou if iou >= _ONE_BOX and not dressed else 0.0
+        return iou if iou >= least_iou and not dressed else 0.0
 
     twin = max(others, key=overlap, default=None)
     return twin if twin and overlap(twin) else None

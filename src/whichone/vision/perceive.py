@@ -24,7 +24,7 @@ from whichone.vision.detector import (
     load_detector,
 )
 from whichone.vision.hub import Model, fetch
-from whichone.vision.kinds import KINDS
+from whichone.vision.kinds import kind_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -60,7 +60,7 @@ _detecting = threading.Lock()  # One photo keeps every core busy.
 def perceive(photo: "PhotoSource", detector: str | None = None, kinds: Sequence[str] = ()) -> View:
     """The upright photo and its objects, each with the chance that it is real.
 
-    With `kinds`, only things of those kinds are looked for. A recent photo is not detected again.
+    `kinds` are further things to look for. A recent photo is not detected again.
     """
     from whichone.vision.photo import load_photo
 
@@ -87,15 +87,9 @@ def look_for(view: View, name: str) -> View:
     seen, name, things = _in_use.get(id(view.photo)), spoken(name), view.scene.objects
     if seen is None or seen.owl is None or seen.patches is None or not name:
         return view
-    annotated = view.features is not None or any(thing.confidence >= 1 for thing in things)
-    # COCO's kinds have been looked for twice already, and more carefully.
-    known = name in KINDS and KINDS[name].role == "coco"
-    if annotated or (known and any(t.label == name and t.confidence > 0.3 for t in things)):
-        return view
-    from whichone.vision.candidates import convincing, with_named
-    from whichone.vision.findings import by_name
-
-    scene = with_named(view.scene, convincing(by_name(seen.patches, seen.owl, name)))
+    if view.features is not None or (things and all(thing.confidence >= 1 for thing in things)):
+        return view  # These are no longer the detector's objects.
+    scene = _with_name(view.scene, seen.patches, seen.owl, name)
     return view if scene == view.scene else replace(view, scene=scene)
 
 
@@ -128,7 +122,7 @@ def _checked(kinds: Sequence[str]) -> tuple[str, ...]:
 def _detect(photo: "Image", detector: str | None, kinds: tuple[str, ...]) -> _Seen:
     fetch(*models_for(detector))  # Side by side, and while the libraries load.
     from whichone.vision import findings
-    from whichone.vision.candidates import scene_of, scene_of_kinds
+    from whichone.vision.candidates import scene_of
     from whichone.vision.owl import Owl
 
     chosen = load_detector(detector or OWL_VIT.name)
@@ -139,8 +133,8 @@ def _detect(photo: "Image", detector: str | None, kinds: tuple[str, ...]) -> _Se
         else:
             (proposals,) = load_detector(DETR.name).backend([photo])
             scene = scene_of(findings.by_both(proposals, patches, owl), *photo.size)
-        if kinds:
-            scene = scene_of_kinds(scene, {k: findings.by_name(patches, owl, k) for k in kinds})
+        for kind in kinds:
+            scene = _with_name(scene, patches, owl, kind, rename=True)
         return _Seen(scene, owl, patches)
     if kinds:
         raise InputError(
@@ -151,3 +145,16 @@ def _detect(photo: "Image", detector: str | None, kinds: tuple[str, ...]) -> _Se
         return _Seen(scene_of(findings.by_detr(chosen.backend([photo])[0]), *photo.size))
     scene = chosen.detect(photo, _LEAST_SCORE)
     return _Seen(replace(scene, objects=scene.objects[:MAX_OBJECTS]))
+
+
+def _with_name(
+    scene: Scene, patches: "Patches", owl: "Owl", name: str, rename: bool = False
+) -> Scene:
+    from whichone.vision.candidates import with_named
+    from whichone.vision.findings import by_name
+
+    # COCO's kinds have been looked for already, and more carefully.
+    found = any(thing.label == name and thing.confidence > 0.3 for thing in scene.objects)
+    if found and kind_of(name).role == "coco":
+        return scene
+    return with_named(scene, by_name(patches, owl, name), rename)
