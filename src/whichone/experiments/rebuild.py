@@ -35,7 +35,9 @@ class _Measurements:
 
     def _play(self, questioner: Path, guesser: Path, limit: Questions, count: int) -> list[Game]:
         player = NeuralQuestioner(load_model(questioner, QuestionGenerator))
-        return arena(Agent("", player, load_guesser(guesser)), self._test[:count], limit)
+        return arena(
+            Agent("", player, load_guesser(guesser), deterministic=True), self._test[:count], limit
+        )
 
     def _metrics(self, questioner: Path, guesser: Path, limit: Questions, count: int) -> Metrics:
         return self._workspace.stage(

@@ -1,6 +1,7 @@
 """The recipe for the weights that ship."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -65,7 +66,10 @@ class ShippedModels:
                 played = play_games(load_agent(teacher), answerer, games, "auto")
             else:
                 played = play_games(
-                    Agent(teacher, Tutor(), ScriptedGuesser(reader)), answerer, games, 8
+                    Agent(teacher, Tutor(), ScriptedGuesser(reader), deterministic=True),
+                    answerer,
+                    games,
+                    8,
                 )
             write_games(played, path, overwrite=True)
 
@@ -74,12 +78,22 @@ class ShippedModels:
         )
 
     def _train(
-        self, folder: str, model: str, corpus: Corpus, changes: Sequence[str], **roles: Path
+        self,
+        folder: str,
+        model: str,
+        corpus: Corpus,
+        changes: Sequence[str],
+        *,
+        start: Path | None = None,
+        guesser: Path | None = None,
+        questioner: Path | None = None,
     ) -> Path:
-        self_play = "start" in roles
+        self_play = start is not None
         recipe = overridden(recipe_for(model, "small", self_play, scripted=True), None, changes)
-        job = Job(self.workspace.model(folder), recipe, "arena", self_play=self_play, **roles)
-        return self.workspace.train(job, corpus)
+        job = Job(self.workspace.model(folder), recipe, "arena", self_play=self_play)
+        return self.workspace.train(
+            replace(job, start=start, guesser=guesser, questioner=questioner), corpus
+        )
 
     @cached_property
     def base_guesser(self) -> Path:

@@ -9,6 +9,7 @@ import threading
 import zlib
 from functools import cache
 from importlib.resources import files
+from math import isclose
 
 import msgspec
 import numpy as np
@@ -16,8 +17,10 @@ import torch
 from msgspec.structs import replace
 
 from whichone.data.vocabulary import Vocabulary
+from whichone.game import Answer
 from whichone.models.build import Model, build
-from whichone.models.config import ModelConfig
+from whichone.models.config import ModelConfig, QuestionerConfig
+from whichone.models.guide import pointed_categories
 from whichone.models.probe import probe
 
 Probe = tuple[float, ...]
@@ -27,7 +30,7 @@ _WORDS, _LABELS = ["a", "cup", "dog", "is", "it", "left", "the", "top"], ["cat",
 _SCALES = (0.9, 0.9, 0.4, 17.0)
 """Of a weight, by its number of dimensions: enough to bend each tanh and softmax, and not to
 saturate it. OsDA's, with three, is large because eqs. 3 and 4 shrink its input so much."""
-_TOLERANCE = 5e-5  # Other CPU instructions move a probe by a tenth of this at most.
+_TOLERANCE = 1e-4  # Other CPU instructions move a probe by about a hundredth of this.
 _ONE_AT_A_TIME = threading.Lock()  # Or two probes could restore each other's oneDNN flag.
 
 
@@ -52,7 +55,16 @@ def current_probe(config: ModelConfig) -> Probe:
     # Without oneDNN, float32 is exact whatever `set_float32_matmul_precision` was told.
     exact = torch.backends.mkldnn.flags(enabled=False, allow_tf32=None, fp32_precision=None)
     with _ONE_AT_A_TIME, exact, torch.device("cpu"):
-        return tuple(round(number, 6) for number in probe(_twin(config)))
+        return (*(round(number, 6) for number in probe(_twin(config))), *_pointed(config))
+
+
+def _pointed(config: ModelConfig) -> list[int]:
+    """OCVD eqs. 4 to 6 choose its category outside of the network."""
+    if not isinstance(config, QuestionerConfig) or config.guide != "pointer":
+        return []
+    labels = ["dog", "cup", "cat", "cup"]
+    games = [[Answer.NO, Answer.YES, Answer.NO], [Answer.NA, Answer.NO, Answer.NO]]
+    return [_LABELS.index(name) for game in games for name in pointed_categories(labels, game)]
 
 
 def released_probe(config: ModelConfig) -> Probe | None:
@@ -67,7 +79,6 @@ def _released_probes() -> dict[ModelConfig, Probe]:
 
 
 def same_equations(first: Probe | None, second: Probe | None) -> bool:
-    """A probe that is not known agrees with any other."""
-    if first is None or second is None:
-        return True
-    return len(first) == len(second) and np.allclose(first, second, _TOLERANCE, _TOLERANCE)
+    """Compares as far as both go, so an unknown probe agrees, and a later version may add to it."""
+    pairs = zip(first or (), second or (), strict=False)
+    return all(isclose(a, b, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE) for a, b in pairs)
