@@ -22,8 +22,9 @@ from whichone.errors import InputError
 from whichone.experiments.study import Options, Study
 from whichone.experiments.workspace import Workspace
 from whichone.game import Turn
+from whichone.models.decoder import WordLoss
 from whichone.models.guessers import TrackingGuesser
-from whichone.play.agents import SHIPPED_WEIGHTS, load_guesser
+from whichone.play.agents import SHIPPED_WEIGHTS, load_agent, load_guesser
 from whichone.training.corpus import Corpus
 from whichone.training.job import Job, train
 from whichone.training.loop import Trainer
@@ -170,6 +171,19 @@ def test_a_run_is_neither_resumed_nor_kept_after_an_equation_is_edited(monkeypat
     with pytest.raises(InputError, match="other equations"):
         run(GST)
     assert "step 2 of 4" in run(f"{GST} --overwrite")
+
+
+def test_an_edited_word_loss_makes_another_run_but_leaves_the_weights_usable(monkeypatch):
+    run(f"{VDST} --out run")
+
+    def squared(self, *inputs, original=WordLoss.forward):
+        nll, correct = original(self, *inputs)
+        return nll.square(), correct
+
+    monkeypatch.setattr(WordLoss, "forward", squared)
+    with pytest.raises(InputError, match="other equations"):
+        run(f"{VDST} --out run")
+    assert load_agent("run").name == "run"
 
 
 def test_weights_load_only_into_their_own_equations(monkeypatch):

@@ -117,7 +117,7 @@ class Workspace:
             return ""
         return (
             f"Some models were trained before changes to {a_few(sorted(self.edited))}. Their "
-            "networks are the same, so they were kept. If you edited a loss or a reward, delete "
+            "networks are the same, so they were kept. If you edited how they learn, delete "
             "their folders under models/ to train them again."
         )
 

@@ -16,12 +16,13 @@ import numpy as np
 import torch
 from msgspec.structs import replace
 
-from whichone.data.vocabulary import Vocabulary
+from whichone.data.vocabulary import END, Vocabulary
 from whichone.game import Answer
 from whichone.models.build import Model, build
 from whichone.models.config import ModelConfig, QuestionerConfig
 from whichone.models.guide import pointed_categories
 from whichone.models.probe import probe
+from whichone.models.questioner import QuestionGenerator
 
 Probe = tuple[float, ...]
 
@@ -40,22 +41,36 @@ def _twin_config(config: ModelConfig) -> ModelConfig:
 
 
 def _twin(config: ModelConfig) -> Model:
-    with torch.random.fork_rng(devices=[]):
-        model = build(_twin_config(config), Vocabulary(_WORDS, _LABELS))
+    model = build(_twin_config(config), Vocabulary(_WORDS, _LABELS))
     for name, weight in model.state_dict().items():
         if weight.is_floating_point():
             # NumPy promises that the numbers of `RandomState` never change.
             noise = np.random.RandomState(zlib.crc32(name.encode())).uniform(-1, 1, weight.shape)
             weight.copy_(torch.as_tensor(_SCALES[min(weight.ndim, 3)] * noise))
-    return model
+    return model.eval()
 
 
-def current_probe(config: ModelConfig) -> Probe:
-    """The probe of such a model, as the code now stands."""
+def current_probe(config: ModelConfig, with_loss: bool = False) -> Probe:
+    """The probe of such a model, as the code now stands.
+
+    A run's is `with_loss`. A model's is not, since its weights work under any loss.
+    """
     # Without oneDNN, float32 is exact whatever `set_float32_matmul_precision` was told.
     exact = torch.backends.mkldnn.flags(enabled=False, allow_tf32=None, fp32_precision=None)
-    with _ONE_AT_A_TIME, exact, torch.device("cpu"):
-        return (*(round(number, 6) for number in probe(_twin(config))), *_pointed(config))
+    with _ONE_AT_A_TIME, exact, torch.device("cpu"), torch.random.fork_rng(devices=[]):
+        twin = _twin(config)
+        numbers = [*probe(twin), *_pointed(config), *(_word_losses(twin) if with_loss else [])]
+    return tuple(round(number, 6) for number in numbers)
+
+
+@torch.no_grad()
+@torch.autocast("cpu", enabled=False)
+def _word_losses(twin: Model) -> list[float]:
+    """VDST eq. 8."""
+    if not isinstance(twin, QuestionGenerator):
+        return []
+    hidden, words = torch.arange(4 * _SIZE).view(4, _SIZE).sin(), END + torch.arange(4)
+    return twin.loss(twin.decoder.logits, hidden, words)[0].tolist()
 
 
 def _pointed(config: ModelConfig) -> list[int]:

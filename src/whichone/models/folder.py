@@ -13,8 +13,8 @@ from torch import Tensor
 from whichone.data.vocabulary import Vocabulary
 from whichone.errors import InputError
 from whichone.files import atomic
-from whichone.models.build import Model as Model
-from whichone.models.build import build as build
+from whichone.models.build import Model, build
+from whichone.models.composition import config_of
 from whichone.models.config import ModelConfig
 from whichone.models.equations import Probe, current_probe, released_probe, same_equations
 
@@ -40,8 +40,9 @@ class Description(msgspec.Struct, frozen=True):
     @classmethod
     def of(cls, model: Model, trained_on: dict[str, Any], detector: str | None) -> "Description":
         words, labels = model.vocabulary.ordinary_words, model.vocabulary.labels[1:]
-        probe = current_probe(model.config)
-        return cls(FORMAT, model.config, trained_on, detector, list(words), list(labels), probe)
+        config = config_of(model)
+        probe = current_probe(config)
+        return cls(FORMAT, config, trained_on, detector, list(words), list(labels), probe)
 
 
 def save_model(folder: Path, description: Description, weights: dict[str, Tensor]) -> None:

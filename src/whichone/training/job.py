@@ -114,7 +114,7 @@ def plan(job: Job, corpus: Corpus) -> Record:
     inputs["games"] = corpus.fingerprint
     if sees_regions:
         inputs["regions"] = store.fingerprint if store else job.track
-    recipe, probe = Recipe(config, job.recipe.training), current_probe(config)
+    recipe, probe = Recipe(config, job.recipe.training), current_probe(config, with_loss=True)
     return Record(recipe, job.self_play, inputs, probe=probe, code=code_fingerprints())
 
 
