@@ -232,6 +232,34 @@ def test_rebuild_makes_agents_and_records_the_teachers_games_as_they_ended(
     assert len(models.taught_by("tutor").dialogues()[0]) == 60
 
 
+def test_a_yolo_set_is_simulated_by_split_and_again_when_a_label_changes(tmp_path):
+    from PIL import Image
+
+    from whichone.experiments.workspace import Workspace
+
+    def label(split, kind):
+        rows = "".join(f"{kind} 0.{x} 0.5 0.2 0.4\n" for x in (2, 5, 8))
+        (tmp_path / f"set/labels/{split}/a.txt").write_text(rows)
+
+    def labels(path):
+        return {game.target.label for game in whichone.read_games(path)}
+
+    for kind, split in enumerate(["train", "val", "test"]):
+        for part in ("images", "labels"):
+            (tmp_path / "set" / part / split).mkdir(parents=True)
+        Image.new("RGB", (200, 200)).save(tmp_path / f"set/images/{split}/a.png")
+        label(split, kind)
+    splits = "train: images/train\nval: images/val\ntest: images/test\n"
+    (tmp_path / "set/data.yaml").write_text(f"{splits}names: [nut, bolt, washer]\n")
+    run("simulate", tmp_path / "set", "--split=val", "--games=3", "--out", tmp_path / "val.jsonl")
+    assert labels(tmp_path / "val.jsonl") == {"bolt"}
+    sizes = dict.fromkeys(["train", "valid", "test"], 3)
+    for kind, name in [(0, "nut"), (2, "washer")]:
+        label("train", kind)
+        games = Workspace(tmp_path / "out", tmp_path / "set", sizes).games
+        assert (labels(games["train"]), labels(games["valid"])) == ({name}, {"bolt"})
+
+
 def test_reproduce_leaves_a_folder_of_other_work_alone(scenes, tmp_path):
     (tmp_path / "report.md").write_text("mine")
     with pytest.raises(InputError, match="holds other files"):
