@@ -14,11 +14,13 @@ from whichone.cli.main import app
 from whichone.data.games import read_games
 from whichone.data.regions import RegionStore
 from whichone.data.vocabulary import Vocabulary
+from whichone.evaluation.tracks import arena
 from whichone.experiments.study import Options, Study
 from whichone.experiments.workspace import Workspace
 from whichone.game import Box, Object, Scene
 from whichone.models.config import QuestionerConfig
 from whichone.models.equations import current_probe, released_probe
+from whichone.play.agents import load_agent
 from whichone.training.presets import MODELS
 from whichone.training.record import read_record
 
@@ -50,8 +52,8 @@ def test_the_equations_are_those_of_the_release(name):
 
 
 def test_a_model_opens_with_the_same_first_questions():
-    run("eval games/test.jsonl.gz --agent supervised --save again.jsonl")
-    now, then = (read_games(name) for name in ("again.jsonl", "played.jsonl.gz"))
+    then = read_games("played.jsonl.gz")
+    now = arena(load_agent("supervised"), then, questions=1)
     assert [game.turns[0].question for game in now] == [game.turns[0].question for game in then]
 
 

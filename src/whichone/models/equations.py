@@ -63,14 +63,13 @@ def current_probe(config: ModelConfig, with_loss: bool = False) -> Probe:
     return tuple(round(number, 6) for number in numbers)
 
 
-@torch.no_grad()
-@torch.autocast("cpu", enabled=False)
 def _word_losses(twin: Model) -> list[float]:
     """VDST eq. 8."""
     if not isinstance(twin, QuestionGenerator):
         return []
     hidden, words = torch.arange(4 * _SIZE).view(4, _SIZE).sin(), END + torch.arange(4)
-    return twin.loss(twin.decoder.logits, hidden, words)[0].tolist()
+    with torch.autocast("cpu", enabled=False):
+        return twin.loss(twin.decoder.logits, hidden, words)[0].tolist()
 
 
 def _pointed(config: ModelConfig) -> list[int]:
