@@ -1,18 +1,30 @@
+import shutil
 import threading
 from io import BytesIO
 from types import SimpleNamespace
 
 import pytest
+from browsing import Site, tab
 from fastapi.testclient import TestClient
 from PIL import Image
+from playwright.sync_api import sync_playwright
 
 from whichone import Box, Game, InputError, Object, Scene
+from whichone.game import View
 from whichone.language.phrasing import Reader
 from whichone.play.agents import load_agent
 from whichone.play.roles import Agent
 from whichone.players.scripted import ScriptedAnswerer
+from whichone.vision.detector import DETR
 from whichone.web.app import create_app
 
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
 # Labels, and boxes as shares of the picture.
 THINGS = [
     ("dog", (0.05, 0.5, 0.25, 0.4)),
@@ -31,22 +43,20 @@ def scene_of(width, height, things=THINGS):
 
 
 class FakeDetector:
-    """Finds `things` in any photo. Clear `go` to hold it while it loads."""
+    """Stands in for perceiving, and finds `things` in any photo. Clear `go` to hold it up."""
 
     def __init__(self):
-        self.things, self.failure = THINGS, None
+        self.things, self.failure, self.calls = THINGS, None, []
         self.reached, self.go = threading.Event(), threading.Event()
         self.go.set()
 
-    def load(self, name):
+    def perceive(self, photo, detector, kinds):
         self.reached.set()
         assert self.go.wait(30)
         if self.failure:
             raise InputError(self.failure)
-        return self
-
-    def detect(self, photo):
-        return scene_of(*photo.size, self.things)
+        self.calls.append((photo.size, tuple(kinds)))
+        return View(scene_of(*photo.size, self.things), photo=photo)
 
 
 class FakeNetwork:
@@ -66,29 +76,67 @@ class FakeNetwork:
 @pytest.fixture
 def detector(monkeypatch):
     fake = FakeDetector()
-    monkeypatch.setattr("whichone.web.photos.load_detector", fake.load)
-    monkeypatch.setattr("whichone.web.photos.is_downloaded", lambda name: False)
+    monkeypatch.setattr("whichone.web.models.perceive", fake.perceive)
+    monkeypatch.setattr("whichone.web.models.Models.has_detector", lambda self: False)
     yield fake
     fake.go.set()
 
 
 @pytest.fixture
-def app(detector, monkeypatch):
-    """Offers the planner and a fake network. Every other agent fails to load."""
+def make_app(detector, monkeypatch):
+    """Offers the planner and a fake network, and uses no vision model. Other agents fail."""
 
     def missing(name):
         raise InputError("Its weights are missing.")
 
     planner = load_agent("planner")
-    monkeypatch.setattr("whichone.web.lobby.load_agent", missing)
-    fake = Agent("fake", FakeNetwork(), planner.guesser)
-    return create_app(agents={"planner": planner, "fake": fake})
+    monkeypatch.setattr("whichone.web.state.load_agent", missing)
+    agents = {"planner": planner, "fake": Agent("fake", FakeNetwork(), planner.guesser)}
+    return lambda classroom=None: create_app("127.0.0.1", classroom, DETR.name, agents)
+
+
+@pytest.fixture
+def app(make_app):
+    return make_app()
 
 
 @pytest.fixture
 def client(app):
     with TestClient(app, base_url="http://localhost") as client:
         yield client
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
+    if not path:
+        pytest.skip("The page's tests need a browser, and there is no chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def site():
+    site = Site()
+    yield site
+    site.stop()
+
+
+@pytest.fixture
+def device():
+    """A desktop, unless a test's parameter of this name says otherwise."""
+    return {}
+
+
+@pytest.fixture
+def page(browser, site, app, device):
+    site.start(app)
+    with tab(browser, site, **device) as page:
+        page.goto(site.address)
+        page.wait_for_selector("#agent option", state="attached")
+        yield page
 
 
 @pytest.fixture

@@ -1,20 +1,25 @@
 import asyncio
+import gc
 import json
 import socket
 import subprocess
 import sys
+import tracemalloc
 from types import SimpleNamespace
 
 import httpx
 import pytest
+from calling import begin
 from fastapi.testclient import TestClient
 
 from whichone import InputError
 from whichone.web import limits, server
 from whichone.web.app import create_app
+from whichone.web.classroom import Classroom
 from whichone.web.limits import Refusal
-from whichone.web.photos import Darkroom
-from whichone.web.shelf import Shelf
+from whichone.web.models import Models
+from whichone.web.store import Store, new_id
+from whichone.web.uploads import UploadQueue
 
 JSON = {"Content-Type": "application/json"}
 CUP = {"label": "cup", "box": [0, 0, 5, 5]}
@@ -56,14 +61,15 @@ def test_only_our_own_page_may_call(client, jpeg, origin, status):
 
 
 def test_an_open_server_needs_the_key_for_everything(detector):
-    client = TestClient(create_app("0.0.0.0", "sesame"), base_url="http://192.0.2.1:8000")
+    classroom = Classroom()
+    client = TestClient(create_app("0.0.0.0", classroom), base_url="http://192.0.2.1:8000")
     for path in ("/", "/?key=wrong", "/?key=é", "/app.js", "/openapi.json", "/api/status"):
         assert client.get(path).status_code == 403
-    bearer = {"Authorization": "Bearer sesame"}
+    bearer = {"Authorization": f"Bearer {classroom.key}"}
     assert client.get("/api/status", headers=bearer).status_code == 200
     assert client.get("/api/status", headers=bearer | {"Host": "other.test"}).status_code == 400
-    page = client.get("/?key=sesame")
-    assert page.status_code == 200 and "sesame" not in str(page.url)
+    page = client.get(f"/?key={classroom.key}")
+    assert page.status_code == 200 and classroom.key not in str(page.url)
     assert client.get("/api/status").status_code == 200
 
 
@@ -71,7 +77,9 @@ def test_an_open_server_needs_the_key_for_everything(detector):
     ("body", "cause"),
     [
         ({}, "either a photo or a scene"),
-        ({"photo": "sample"} | scene_with(CUP), "either a photo or a scene"),
+        ({"photo": "sample"} | scene_with(CUP), "the photo is 600 x 400"),
+        (scene_with(CUP | {"attributes": {"size": [1]}}), "objects.0.attributes"),
+        (scene_with(CUP | {"relations": {"on": "tray"}}), "not the id of another object"),
         (scene_with(), "at least 1"),
         (scene_with(*[CUP] * 101), "at most 100"),
         (scene_with(CUP | {"label": "x" * 61}), "objects.0.label"),
@@ -121,7 +129,7 @@ def test_bytes_and_pixels_have_limits(client, jpeg, monkeypatch):
 
 
 def test_questions_have_limits(client, own_scene, monkeypatch):
-    monkeypatch.setattr(limits, "RIDDLE_QUESTIONS", 1)
+    monkeypatch.setattr("whichone.play.riddle.MAX_QUESTIONS", 1)
     path = f"/api/riddles/{client.post('/api/riddles', json={'scene': own_scene}).json()['id']}/ask"
     assert "200 characters" in client.post(path, json={"step": 0, "question": "a" * 201}).text
     assert client.post(path, json={"step": 0, "question": "a" * 200}).status_code == 200
@@ -137,25 +145,70 @@ def status_of(call, *arguments):
 def test_an_upload_that_never_ends_gives_up_its_place(monkeypatch):
     monkeypatch.setattr(limits, "UPLOAD_SECONDS", 0)
     monkeypatch.setattr(limits, "WAITING_PHOTOS", 1)
-    darkroom = Darkroom("unused")
+    uploads = UploadQueue(Models("unused"))
     for _ in range(2):
-        assert status_of(asyncio.run, darkroom.develop(asyncio.Event().wait, None)) == 408
+        assert status_of(asyncio.run, uploads.take(asyncio.Event().wait, None, ())) == 408
 
 
-def test_a_full_shelf_drops_the_abandoned_and_refuses_rather_than_end_a_game_in_play():
+def item(in_play=False, memory=None):
+    return SimpleNamespace(id=new_id(), in_play=lambda: in_play, memory=lambda: memory or {})
+
+
+def test_a_full_store_drops_the_abandoned_and_refuses_rather_than_end_a_game_in_play():
     now = 0
-    shelf = Shelf("match", 2, lambda item: item == "playing", lambda: now)
-    playing, abandoned = shelf.add("playing"), shelf.add("abandoned")
-    second = shelf.add("playing")
-    assert status_of(shelf.get, abandoned) == 404
-    assert status_of(shelf.add, "third") == 429
+    store = Store("match", 2, lambda: now)
+    playing, abandoned, second = store.add(item(True)), store.add(item()), store.add(item(True))
+    assert status_of(store.get, abandoned.id) == 404
+    assert status_of(store.add, item()) == 429
     now += limits.PROTECTED_SECONDS + 1
-    assert shelf.get(playing) == "playing"
-    shelf.add("third")
-    assert status_of(shelf.get, second) == 404
-    assert shelf.get(playing) == "playing"
+    assert store.get(playing.id) is playing
+    store.add(item())
+    assert status_of(store.get, second.id) == 404
+    assert store.get(playing.id) is playing
     now += limits.IDLE_SECONDS + 1
-    assert status_of(shelf.get, playing) == 404
+    assert status_of(store.get, playing.id) == 404
+
+
+def test_a_store_counts_shared_memory_once(monkeypatch):
+    monkeypatch.setattr(limits, "STORE_BYTES", 100)
+    store = Store("match", 10)
+    first, second = (store.add(item(memory={0: 60, own: 20})) for own in (1, 2))
+    assert store.get(first.id) is first
+    store.add(item(memory={0: 60, 3: 20}))
+    assert (status_of(store.get, second.id), store.get(first.id)) == (404, first)
+
+
+@pytest.mark.parametrize("route", ["matches", "riddles"])
+def test_the_largest_games_stay_within_the_memory_limit(client, monkeypatch, route):
+    def scene(game):
+        objects = [
+            {
+                "label": f"part {game} {n % 25}",
+                "box": [n % 10 * 60, n // 10 * 45, 50, 40],
+                "attributes": [f"mark {(n + 7 * k) % 200}" for k in range(10)],
+            }
+            for n in range(100)
+        ]
+        return {"width": 640, "height": 480, "objects": objects}
+
+    monkeypatch.setattr(limits, "STORE_BYTES", 20_000_000)
+    begin(client, route, scene=scene(0))
+    tracemalloc.start()
+    try:
+        for game in range(1, 9):
+            begin(client, route, scene=scene(game))
+        gc.collect()
+        held, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert held < limits.STORE_BYTES
+
+
+def test_a_fault_of_the_server_is_told_in_plain_words(app, monkeypatch):
+    monkeypatch.setattr("whichone.web.state.ServerState.agent", lambda *_: 1 / 0)
+    client = TestClient(app, base_url="http://localhost", raise_server_exceptions=False)
+    response = client.post("/api/matches", json=scene_with(CUP))
+    assert response.status_code == 500 and "terminal" in response.json()["detail"]
 
 
 def test_links_name_the_addresses_that_others_can_reach(monkeypatch):

@@ -1,20 +1,33 @@
 """The two games as the server keeps them: moves are numbered, and a target ends the game."""
 
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from threading import Lock
+from typing import Any
 
-from whichone.data.scenes import own_scene
+from msgspec import json
+from msgspec.structs import replace
+
+from whichone.belief import Rejected
+from whichone.data.games import game_record
 from whichone.errors import InputError
-from whichone.game import Answer, Game, Id, Object, Scene, Status, Turn
+from whichone.game import Answer, Game, Id, Object, Scene, Turn, View
 from whichone.play.match import Match
-from whichone.players import english
+from whichone.play.riddle import Riddle
 from whichone.web import limits
+from whichone.web.classroom import Classroom, Mode
 from whichone.web.limits import Refusal
-from whichone.web.schemas import GameState, MatchState, ShownScene, ShownTurn
-
-_SLIP = 0.02  # No answer rules an object out for good: two answers may seem to disagree.
+from whichone.web.photos import Photo
+from whichone.web.requests import Event
+from whichone.web.schemas import (
+    GameState,
+    MatchState,
+    RiddleState,
+    ShownReason,
+    ShownScene,
+    ShownTurn,
+)
+from whichone.web.store import new_id
 
 
 def object_of(scene: Scene, wanted: Id) -> Object:
@@ -24,18 +37,24 @@ def object_of(scene: Scene, wanted: Id) -> Object:
     raise InputError(f"No object has the id {wanted!r}.")
 
 
-class Live:
+class LiveGame:
     """A game on the server. Hold its lock to read it, and use `move` to change it."""
 
-    def __init__(self, scene: Scene, photo_id: str | None) -> None:
-        self.scene, self.photo_id = scene, photo_id
-        self.shown = ShownScene.of(scene)
-        self.lock = Lock()
+    mode: Mode
+    questioner = answerer = "person"
+
+    def __init__(self, view: View, photo: Photo | None, classroom: Classroom | None) -> None:
+        self.id, self.lock = new_id(), Lock()
         self.step = 0
         self.result: Game | None = None
+        self._classroom = classroom
+        self._set_source(view, photo)
 
     def in_play(self) -> bool:
         return self.step > 0 and self.result is None
+
+    def memory(self) -> dict[int, int]:
+        return {id(self): self._bytes} | (self._photo.memory() if self._photo else {})
 
     @contextmanager
     def move(self, step: int) -> Iterator[None]:
@@ -52,90 +71,174 @@ class Live:
             yield
             self.step += 1
 
-    def _finish(self, target: Object, guess: Object | None, turns: tuple[Turn, ...]) -> None:
-        status: Status = "success" if guess == target else "failure"
-        # Random, so that downloaded games can be joined into one file without a clash.
-        self.result = Game(secrets.randbits(48), self.scene, target, turns, status, guess)
+    def record(self) -> tuple[Id, bytes]:
+        """The finished game's id, and its line of a GuessWhat?! file."""
+        if not self.result:
+            raise Refusal(409, "The game is not over yet.")
+        return self.result.id, json.encode(game_record(self.result) | self._about()) + b"\n"
+
+    def _set_source(self, view: View, photo: Photo | None) -> None:
+        self._photo, self._bytes = photo, _bytes_of_game(view.scene)
+        self._sees = photo is not None and view.sees
+
+    def _about(self) -> dict[str, Any]:
+        """Beyond the official fields: who played, and whether the vision model took part."""
+        return {"questioner": self.questioner, "answerer": self.answerer, "vision": self._sees}
+
+    def _finish(self, game: Game, player: str | None) -> None:
+        if self._classroom and self._photo:  # First, so that a game is over only once it is kept.
+            self._classroom.collect(game, self._about(), self._photo, self.mode, player)
+        self.result = game
 
     def _state(
-        self, key: str, turns: tuple[Turn, ...], belief: list[float], guess: Object | None
+        self, scene: Scene, turns: Sequence[Turn], belief: dict[Id, float], guess: Object | None
     ) -> GameState:
+        shown = ShownScene.of(scene)
         return GameState(
-            id=key,
+            id=self.id,
             step=self.step,
-            photo=self.photo_id,
-            scene=self.shown,
+            photo=self._photo.id if self._photo else None,
+            scene=shown,
             turns=[ShownTurn.of(turn) for turn in turns],
-            belief=belief,
-            guess=self.shown.find(guess),
-            target=self.shown.find(self.result.target if self.result else None),
+            belief=list(belief.values()),
+            guess=shown.find(guess),
+            target=shown.find(self.result.target if self.result else None),
             status=self.result.status if self.result else "incomplete",
         )
 
 
-class LiveMatch(Live):
+class LiveMatch(LiveGame):
     """An agent asks, and the caller answers."""
 
-    def __init__(self, match: Match, photo_id: str | None) -> None:
-        super().__init__(match.scene, photo_id)
-        self.match = match
-        self._first_guess: Object | None = None
+    mode = "match"
+
+    def __init__(
+        self, match: Match, view: View, photo: Photo | None, classroom: Classroom | None
+    ) -> None:
+        super().__init__(view, photo, classroom)
+        self.match, self.questioner = match, match.agent.name
+        self._events: list[Event] = []  # One for each move that an undo can take back.
+        self._gave_up = False
 
     def in_play(self) -> bool:
         # A robot has no reason to come back once it has its guess.
         return super().in_play() and not self.match.done
 
+    def answer(self, text: str) -> None:
+        if self.match.done:
+            with self._event(Event(kind="description", text=text)):
+                self.match.answer(text)
+            return
+        with self._event(event := Event(kind="answer")):
+            self.match.answer(text)
+        turn = self.match.turns[-1]
+        event.question, event.answer, event.text = turn.question, turn.answer, turn.reply
+
+    def tell(self, text: str) -> None:
+        with self._event(Event(kind="description", text=text)):
+            self.match.tell(text)
+
+    def stop(self) -> None:
+        if not self.match.done:
+            with self._event(Event(kind="stop")):
+                self.match.stop()
+
     def reject(self) -> None:
-        guess = self.match.guess
-        self.match.reject()
-        self._first_guess = self._first_guess or guess
+        guess, words = self.match.guess, self.match.description
+        with self._event(event := Event(kind="rejection")):
+            self.match.reject()
+        event.object, event.text = guess.id if guess else None, words
 
-    def reveal(self, meant: Id) -> None:
-        target = object_of(self.scene, meant)
-        self.match.stop()
-        # The official game allows one guess, so a record is won or lost by the first.
-        self._finish(target, self._first_guess or self.match.guess, self.match.turns)
+    def undo(self) -> None:
+        self.match.undo()
+        self._events.pop()
 
-    def state(self, key: str) -> MatchState:
-        match = self.match
-        return MatchState(
-            **dict(self._state(key, match.turns, list(match.belief.values()), match.guess)),
-            agent=match.agent.name,
-            question=match.question,
-            done=match.done,
-            confidence=match.confidence,
-            nothing_fits=match.nothing_fits,
-            notices=match.notices,
-        )
+    def update(self, view: View, photo: Photo | None, find_room: Callable[..., object]) -> None:
+        before = self._photo, self._bytes, self._sees
+        self._set_source(view, photo)
+        try:
+            find_room(self)
+            self.match.update(view)
+        except (Refusal, InputError):
+            self._photo, self._bytes, self._sees = before
+            raise
+
+    def repeat(self, event: Event) -> None:
+        """Make a move of an earlier match again, as far as it still fits."""
+        with suppress(InputError):
+            if event.kind == "stop":
+                self.stop()
+            elif event.kind == "rejection":
+                if self.match.guess and self.match.guess.id == event.object:
+                    self.reject()
+            elif event.question and event.question == self.match.question:
+                self.answer(event.text or event.answer or Answer.NA)
+            elif event.text:
+                self.tell(event.text)
+            elif event.question and event.answer:
+                with self._event(event):
+                    self.match.hear(event.question, event.answer)
+
+    def reveal(self, meant: Id, gave_up: bool, player: str | None) -> None:
+        match, target = self.match, object_of(self.match.scene, meant)
+        game = match.record(target, first_guess=True)
+        if not any(isinstance(event, Rejected) for event in match.events):
+            guess = None if gave_up else match.guess
+            game = replace(game, guess=guess, status="success" if guess == target else "failure")
+        self._finish(game, player)
+        self._gave_up = gave_up
+        match.stop()
+
+    def state(self) -> MatchState:
+        with self.lock:
+            match, question = self.match, self.match.question
+            guess = None if self._gave_up else match.guess
+            state = self._state(match.scene, match.turns, match.belief, guess)
+            if state.guess and match.done:
+                state.guess = state.guess.model_copy(update={"description": match.description})
+            return MatchState(
+                **dict(state),
+                agent=match.agent.name,
+                question=None if question is None else str(question),
+                options=list(question.options) if question else [],
+                reason=ShownReason.of(question),
+                done=match.done,
+                confidence=match.confidence,
+                nothing_fits=match.nothing_fits,
+                notices=match.notices,
+                events=list(self._events),
+            )
+
+    @contextmanager
+    def _event(self, event: Event) -> Iterator[None]:
+        if len(self._events) >= limits.EVENTS:
+            raise InputError(f"A match takes at most {limits.EVENTS} moves. Start a new one.")
+        yield
+        self._events.append(event)
 
 
-class Riddle(Live):
+class LiveRiddle(LiveGame):
     """The caller asks, about a target that only the server knows."""
 
-    def __init__(self, scene: Scene, photo_id: str | None, jpeg: bytes | None) -> None:
-        if not scene.objects:
-            raise InputError("The photo has no objects to pick from. Add some first.")
-        super().__init__(own_scene(scene), photo_id)
-        self._jpeg = jpeg
-        self._target = secrets.choice(scene.objects)
-        self._turns: tuple[Turn, ...] = ()
-        self._belief = [1 / len(scene.objects)] * len(scene.objects)
+    mode = "riddle"
+    answerer = "whichone"
 
-    def ask(self, question: str) -> None:
-        if len(self._turns) >= limits.RIDDLE_QUESTIONS:
-            raise InputError(f"You have asked the most, {len(self._turns)} questions. Guess now.")
-        answer = english.answer(question, self.scene, self._target, photo=self._jpeg)
-        self._turns += (Turn(question, answer),)
-        # The belief follows from what was said alone, so it tells nothing more of the target.
-        yes = english.chance_of_yes(question, self.scene, self._jpeg)
-        if yes and answer is not Answer.NA:
-            fits = yes if answer is Answer.YES else [1 - chance for chance in yes]
-            weights = [b * (_SLIP + fit) for b, fit in zip(self._belief, fits, strict=True)]
-            self._belief = [weight / sum(weights) for weight in weights]
+    def __init__(self, view: View, photo: Photo | None, classroom: Classroom | None) -> None:
+        super().__init__(view, photo, classroom)
+        self.riddle = Riddle(view)
 
-    def guess(self, chosen: Id) -> None:
-        self._finish(self._target, object_of(self.scene, chosen), self._turns)
+    def guess(self, chosen: Id | None, player: str | None) -> None:
+        guess = None if chosen is None else object_of(self.riddle.scene, chosen)
+        self._finish(self.riddle.record(guess), player)
 
-    def state(self, key: str) -> GameState:
-        guess = self.result.guess if self.result else None
-        return self._state(key, self._turns, self._belief, guess)
+    def state(self) -> RiddleState:
+        with self.lock:
+            riddle, guess = self.riddle, self.result.guess if self.result else None
+            state = self._state(riddle.scene, riddle.turns, riddle.belief, guess)
+            return RiddleState(**dict(state), advice=riddle.advice)
+
+
+def _bytes_of_game(scene: Scene) -> int:
+    """More than the planner takes, whose tables grow as objects times things to ask about."""
+    words = sum(1 + len(t.attributes) + len(t.relations or ()) for t in scene.objects)
+    return 200_000 + len(scene.objects) * (40_000 + 100 * words)

@@ -2,15 +2,19 @@
 
 from hashlib import sha256
 from hmac import compare_digest
+from html import escape
+from importlib.resources import files
 from ipaddress import ip_address
+from string import Template
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from whichone.web import limits
+from whichone.web.classroom import Classroom
 from whichone.web.limits import Refusal
 
 _HEADERS = {
@@ -20,6 +24,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
+TEACHER_PAGE, TEACHER_API = "/teacher", "/api/class"
+PAGES = files("whichone.web") / "pages"
 
 
 def is_loopback(host: str) -> bool:
@@ -35,12 +41,10 @@ def _is_address(host: str) -> bool:
 
 
 class Guard:
-    """Without a `key`, only this machine's own names are served. With one, it must be shown."""
+    """Without a class, only this machine's own names are served. With one, a key must be shown."""
 
-    def __init__(self, app: ASGIApp, host: str, key: str | None) -> None:
-        self._app, self._host, self._key = app, host.lower(), key
-        # Cookies ignore ports, so two servers on one machine need two names.
-        self._cookie = "whichone-" + sha256((key or "").encode()).hexdigest()[:8]
+    def __init__(self, app: ASGIApp, host: str, classroom: Classroom | None) -> None:
+        self._app, self._host, self._class = app, host.lower(), classroom
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -58,7 +62,7 @@ class Guard:
             self._check_sender(request)
             app = self._admit(request) or app
         except Refusal as refusal:
-            app = JSONResponse({"detail": str(refusal)}, refusal.status)
+            app = _refused(request, refusal)
         return await app(scope, _capped(receive, request), send_with_headers)
 
     def _check_sender(self, request: Request) -> None:
@@ -66,27 +70,63 @@ class Guard:
         authority = request.headers.get("host", "").lower()
         host = authority if authority.endswith("]") else authority.rsplit(":", 1)[0]
         host = host.strip("[]")
-        if not (is_loopback(host) or (self._key and (host == self._host or _is_address(host)))):
+        if not (is_loopback(host) or (self._class and (host == self._host or _is_address(host)))):
             raise Refusal(400, "Unknown Host header. Use the address that whichone serve printed.")
         origin = request.headers.get("origin")
         if origin is not None and origin.lower().partition("://")[2] != authority:
             raise Refusal(403, "Pages from other sites may not call this server.")
 
     def _admit(self, request: Request) -> Response | None:
-        """Trade the key in the printed link for a cookie, or check a key shown in another way."""
-        if self._key is None:
+        """Trade the key in a printed link for a cookie, or check a key shown in another way."""
+        path = request.scope["path"]
+        for_teacher = path.startswith((TEACHER_PAGE, TEACHER_API))
+        if self._class is None:
+            if for_teacher:
+                raise Refusal(
+                    404, "There is no class. Start one with whichone serve --host 0.0.0.0."
+                )
             return None
-        if request.scope["path"] == "/" and self._is_key(request.query_params.get("key", "")):
-            response = RedirectResponse("/", 303)
-            response.set_cookie(self._cookie, self._key, httponly=True, samesite="lax")
-            return response
+        keys = [self._class.teacher_key, *([] if for_teacher else [self._class.key])]
         bearer = request.headers.get("authorization", "").rpartition(" ")[2]
-        if self._is_key(bearer) or self._is_key(request.cookies.get(self._cookie, "")):
+        for key in keys:
+            if path in ("/", TEACHER_PAGE) and _is(request.query_params.get("key", ""), key):
+                response = RedirectResponse(path, 303)
+                response.set_cookie(_cookie(key), key, httponly=True, samesite="lax")
+                return response
+        if any(_is(bearer, key) or _is(request.cookies.get(_cookie(key), ""), key) for key in keys):
             return None
-        raise Refusal(403, "Open the link that whichone serve printed. It holds the key.")
+        if for_teacher:
+            raise Refusal(403, "This is the teacher's page. Its link is in the server's terminal.")
+        if "key" in request.query_params:
+            raise Refusal(
+                403,
+                "This link is out of date, or was cut short. Scan the teacher's QR code again, "
+                "or ask for the link that whichone serve printed.",
+            )
+        raise Refusal(
+            403,
+            "You need the whole link to join. Scan the teacher's QR code, or ask for the link "
+            "that whichone serve printed. It holds the key.",
+        )
 
-    def _is_key(self, text: str) -> bool:
-        return self._key is not None and compare_digest(text.encode(), self._key.encode())
+
+def _is(text: str, key: str) -> bool:
+    return compare_digest(text.encode(), key.encode())
+
+
+def _cookie(key: str) -> str:
+    """Cookies ignore ports, so two servers on one machine need two names."""
+    return "whichone-" + sha256(key.encode()).hexdigest()[:8]
+
+
+def _refused(request: Request, refusal: Refusal) -> Response:
+    """A browser that came for a page gets one, with its style inside: it may fetch nothing else."""
+    if "text/html" not in request.headers.get("accept", ""):
+        return JSONResponse({"detail": str(refusal)}, refusal.status)
+    title, _, advice = escape(str(refusal)).partition(". ")
+    template = Template((PAGES / "refused.html").read_text("utf-8"))
+    policy = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
+    return HTMLResponse(template.substitute(title=title, advice=advice), refusal.status, policy)
 
 
 def _capped(receive: Receive, request: Request) -> Receive:

@@ -1,41 +1,81 @@
-"""What an agent believed round by round, in a person's match or in one that a script answers."""
+"""Games laid open round by round: a person's own, or one that the program answers."""
 
-from whichone.game import Game, Object
-from whichone.language.phrasing import Reader
+from whichone.belief import Rejected, Told
+from whichone.game import Game, Id, Object, Turn, View
 from whichone.play.match import Match
-from whichone.players.scripted import ScriptedAnswerer
-from whichone.web.schemas import Inside, Replay, Round, ShownScene, ShownTurn
+from whichone.play.riddle import Riddle, firm_answer
+from whichone.web.games import object_of
+from whichone.web.requests import Event
+from whichone.web.schemas import (
+    Aside,
+    Inside,
+    Instead,
+    Replay,
+    Round,
+    ShownReason,
+    ShownScene,
+    ShownTurn,
+)
 
 
-def look_inside(match: Match) -> Inside:
+def inside_match(match: Match, result: Game | None) -> Inside:
     """A neural questioner's own belief, as in figure 4 of the VDST paper; else the guesser's."""
+    regions, rounds = ShownScene.of(match.scene), list[Round]()
+    for event, belief in match.steps:
+        if event is None or isinstance(event, Turn):
+            rounds.append(_round(event, belief))
+        elif isinstance(event, Told | Rejected):
+            rounds[-1].then.append(Aside(event=_said(event, regions), belief=[*belief.values()]))
     inspect = getattr(match.agent.questioner, "inspect", None)
     if inspect and match.scene.objects:
-        regions = match.dialogue.view.scene
-        seen = [(glimpse.belief, glimpse.category) for glimpse in inspect(match.dialogue)]
-    else:
-        regions = match.scene
-        seen = [(list(belief.values()), None) for belief in match.history]
-    turns = [None, *map(ShownTurn.of, match.turns)]
+        for each, own in zip(rounds, inspect(match.dialogue), strict=True):
+            each.belief, each.category = list(own.belief), own.category
+    guess: Object | None = match.guess if match.done else None
     return Inside(
         agent=match.agent.name,
         source="questioner" if inspect else "guesser",
-        regions=ShownScene.of(regions),
-        rounds=[
-            Round(turn=turn, belief=belief, category=category)
-            for turn, (belief, category) in zip(turns, seen, strict=True)
-        ],
+        regions=regions,
+        rounds=rounds,
+        guess=regions.find(result.guess if result else guess),
+        target=regions.find(result.target if result else None),
     )
 
 
-def replay(match: Match, target: Object) -> Replay:
-    """Play a new match to its end, with true answers about the target."""
-    answerer = ScriptedAnswerer(Reader([match.scene]))
-    game = Game(0, match.scene, target)
+def inside_riddle(riddle: Riddle, result: Game | None) -> Inside:
+    """Until the game is over, it holds nothing that the answers do not tell."""
+    regions, turns = ShownScene.of(riddle.scene), (None, *riddle.turns)
+    rounds = [_round(turn, belief) for turn, belief in zip(turns, riddle.history, strict=True)]
+    for asked, each in enumerate(rounds[1:]):
+        question = riddle.suggestion(asked)
+        each.instead = Instead(question=question, reason=ShownReason.of(question))
+    return Inside(
+        agent="planner",
+        source="guesser",
+        regions=regions,
+        rounds=rounds,
+        guess=regions.find(result.guess if result else None),
+        target=regions.find(result.target if result else None),
+    )
+
+
+def replay(match: Match, view: View, meant: Id) -> Replay:
+    """Play a new match to its end, with the answers of "You guess"."""
+    target = object_of(view.scene, meant)
     while match.question is not None:
-        match.answer(answerer.answer([game], [match.question])[0])
-    return Replay(
-        inside=look_inside(match),
-        guess=ShownScene.of(match.scene).find(match.guess),
-        status=match.record(target).status,
-    )
+        match.answer(firm_answer(match.question, view, view.scene.objects.index(target)))
+    inside = inside_match(match, game := match.record(target))
+    return Replay(inside=inside, guess=inside.guess, status=game.status)
+
+
+def _round(turn: Turn | None, belief: dict[Id, float]) -> Round:
+    if turn is None:
+        return Round(turn=None, belief=[*belief.values()])
+    reason = ShownReason.of(turn.question)
+    return Round(turn=ShownTurn.of(turn), belief=[*belief.values()], reason=reason)
+
+
+def _said(event: Told | Rejected, scene: ShownScene) -> Event:
+    if isinstance(event, Told):
+        return Event.model_construct(kind="description", text=event.words)
+    words = next((thing.description for thing in scene.objects if thing.id == event.id), None)
+    return Event.model_construct(kind="rejection", object=event.id, text=words)

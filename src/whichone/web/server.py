@@ -23,12 +23,12 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def links(host: str, port: int, key: str | None) -> list[str]:
+def links(host: str, port: int, key: str | None, page: str = "") -> list[str]:
     hosts = [host]
     if host in ("0.0.0.0", "::"):
         hosts = _own_addresses(socket.AF_INET6 if host == "::" else socket.AF_INET) or ["localhost"]
-    query = f"?key={key}" if key else ""
-    return [f"http://{f'[{name}]' if ':' in name else name}:{port}/{query}" for name in hosts]
+    path = f"{page}?key={key}" if key else page
+    return [f"http://{f'[{name}]' if ':' in name else name}:{port}/{path}" for name in hosts]
 
 
 def _own_addresses(family: socket.AddressFamily) -> list[str]:

@@ -9,32 +9,51 @@ export function element(tag, className, ...children) {
   return node;
 }
 
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const percent = (share) => `${Math.round(100 * share)}%`;
-export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
-/** An object in words. In a crowd these run long, and the picture points better than they do. */
-export const named = ({ description, label }, pointer = "this") =>
-  description.length - label.length > 36 ? `${pointer} ${label}` : description;
-
-export function answerBadge(answer) {
-  const words = { yes: "Yes", no: "No", "n/a": "Don’t know" };
-  return element("span", `said ${answer}`, words[answer]);
+export function button(text, onclick) {
+  return Object.assign(element("button", "", text), { type: "button", onclick });
 }
 
-export function showTurns(list, turns) {
-  const rows = turns.map(({ question, answer }, index) => {
-    const number = element("span", "number", index + 1);
-    return element("li", "", number, element("span", "", sentence(question)), answerBadge(answer));
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const megabytes = (bytes) => `${Math.round(bytes / 1e6).toLocaleString("en")} MB`;
+
+/** Never 100%: the agent is not that sure of anything. */
+export const percent = (share) => `${Math.min(99, Math.round(100 * share))}%`;
+
+export function answerBadge(answer, unsure = "Don’t know") {
+  return element("span", `said ${answer}`, { yes: "Yes", no: "No", "n/a": unsure }[answer]);
+}
+
+/** An event of a game, as the words for it and a badge. */
+export function told({ kind, question, answer, text }, unsure) {
+  const words = (content) => element("span", "", content);
+  if (kind === "answer") {
+    const badge = text ? element("span", "said words", `“${text}”`) : answerBadge(answer, unsure);
+    return [words(sentence(question)), badge];
+  }
+  if (kind === "description") return [words("You said"), element("span", "said words", `“${text}”`)];
+  return [words(`Guess: ${text ?? "a box that has gone"}`), element("span", "said no", "Wrong")];
+}
+
+export function showEvents(list, events, unsure) {
+  let asked = 0;
+  const rows = events.map((event) => {
+    const number = element("span", "number", event.kind === "answer" ? ++asked : "");
+    return element("li", "", number, ...told(event, unsure));
   });
   list.replaceChildren(...rows);
   list.scrollTop = list.scrollHeight;
 }
 
+/** Text that is set again unchanged would be read aloud again. */
+export function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
 export function showPrompt(mode, eyebrow, title, detail = "") {
-  byId(`${mode}-eyebrow`).textContent = eyebrow;
-  byId(`${mode}-title`).textContent = title;
-  byId(`${mode}-detail`).textContent = detail;
+  setText(`${mode}-eyebrow`, eyebrow);
+  setText(`${mode}-title`, title);
+  setText(`${mode}-detail`, detail);
 }
 
 /** Show the parts of a mode's panel that belong to a phase of the game. */
@@ -53,22 +72,11 @@ export function keepFocus(fallback) {
   }
 }
 
-export function showError(message) {
-  byId("error").hidden = !message;
-  byId("error-text").textContent = sentence(message);
-}
+export const isShown = (node) => node.getClientRects().length > 0;
 
-const isShown = (node) => node.getClientRects().length > 0;
-
-/** A letter presses the visible button that names it in aria-keyshortcuts. */
-export function pressShortcut(event) {
-  const typing = event.target.matches("input:not([type])");
-  if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const button = [...document.querySelectorAll("[aria-keyshortcuts]")].find(
-    (node) => node.getAttribute("aria-keyshortcuts") === event.key.toLowerCase() && isShown(node),
-  );
-  if (button) {
-    event.preventDefault();
-    button.click();
-  }
+export function saveFile(blob, name) {
+  const link = Object.assign(document.createElement("a"), { download: name });
+  link.href = URL.createObjectURL(blob);
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

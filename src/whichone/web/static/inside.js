@@ -1,39 +1,46 @@
-// "Look inside": the belief round by round, and two agents replayed on one target.
+// "Look inside": the person's own games question by question, and two agents on one target.
 
 import * as api from "./api.js";
-import { answerBadge, byId, counted, element, named, sentence } from "./dom.js";
-import { game as ownGame } from "./match.js";
-import { Picture } from "./picture.js";
+import { attempt } from "./banner.js";
+import { button, byId, element, sentence } from "./dom.js";
+import { card, framesOf } from "./frames.js";
+import { game as match } from "./match.js";
+import { photo, withPhoto } from "./photo.js";
+import { game as riddle } from "./riddle.js";
 import * as stage from "./stage.js";
+import { refreshStatus, status } from "./status.js";
 
-const ROUND_MS = 1300;
+const ROUND_MS = 1600;
 const SOURCES = {
   questioner: "The light is the questioner’s own belief, which its guesser does not see.",
   guesser: "The light is the belief that the agent guesses by.",
 };
 const slider = byId("round");
-let table, target, timer, comparison;
+let target, timer, comparison;
 let lanes = [];
 
-export function open(current) {
-  const own = ownGame.state?.photo === current.id ? ownGame.state : null;
-  const objects = current.scene.objects;
-  const wanted = own?.target ?? (table === current ? target : null);
-  table = current;
-  showOwnGame(own);
-  // Detections come surest first, and those make the best examples.
-  const example = objects[Math.floor(Math.random() * Math.min(objects.length, 5))];
-  compare(objects.find(({ id }) => id === wanted?.id) ?? example);
+export function open() {
+  showOwnGame(match, "own", (inside) => `Played by ${inside.agent}. ${legend(inside)}`);
+  showOwnGame(riddle, "asked", () => "The light is what the answers alone say.", "Can’t tell");
+  const { objects } = photo.scene;
+  const meant = (match.current ?? riddle.current)?.target ?? (target?.token === photo.token && target);
+  const clear = objects.filter((thing) => thing.clear);
+  const example = clear[Math.floor(Math.random() * clear.length)] ?? objects[0];
+  compare(objects.find(({ id }) => id === meant?.id) ?? example);
 }
 
-async function showOwnGame(own) {
-  byId("own").hidden = true;
-  if (!own?.turns.length) return;
-  const inside = await api.get(`${ownGame.path}/inside`);
-  if (own.photo !== table.id) return;
-  byId("own-detail").textContent = `Played by ${inside.agent}. ${legend(inside)}`;
-  byId("own-strip").replaceChildren(...frames(inside));
-  byId("own").hidden = false;
+function showOwnGame(game, section, explain, unsure) {
+  const state = game.current;
+  byId(section).hidden = true;
+  if (!state?.step) return;
+  attempt(async () => {
+    const inside = await api.unlessGone(api.get(`${game.path}/inside`));
+    if (game.current !== state) return;
+    const detail = inside ? explain(inside) : "The server has forgotten this game.";
+    byId(`${section}-detail`).textContent = detail;
+    byId(`${section}-strip`).replaceChildren(...(inside ? framesOf(inside, unsure).map(card) : []));
+    byId(section).hidden = false;
+  });
 }
 
 function legend({ source, rounds }) {
@@ -41,76 +48,57 @@ function legend({ source, rounds }) {
   return SOURCES[source] + (guided ? " The outlined word is its current category." : "");
 }
 
-function caption({ turn, category }, number) {
-  const said = turn
-    ? [element("span", "", `${number}. ${sentence(turn.question)}`), answerBadge(turn.answer)]
-    : [element("span", "", "Before any question")];
-  if (category) said.push(element("span", "category", category));
-  return said;
-}
-
-/** One small picture a round, as in figure 4 of the VDST paper. */
-function frames({ regions, rounds }) {
-  return rounds.map((round, number) => {
-    const picture = new Picture(table.image, regions).light(round.belief);
-    return element("li", "", picture.node, element("p", "caption", ...caption(round, number)));
-  });
-}
-
-/** Fill a lane with one agent's game, and return the function that shows a round of it. */
-function fillLane(node, { inside, status, guess }) {
-  const last = inside.rounds.length - 1;
-  const won = status === "success";
-  const verdict = element("span", `said ${won ? "yes" : "no"}`, won ? "Found it" : "Missed");
-  const guessed = guess ? named(guess, won ? "this" : "another") : "nothing";
-  const summary = `After ${counted(last, "question")} it guessed ${guessed}.`;
-  const picture = new Picture(table.image, inside.regions);
-  const words = element("p", "caption");
-  const strip = element("ol", "strip", ...frames(inside));
-  node.replaceChildren(
-    element("div", "row", element("h3", "", inside.agent), verdict),
-    picture.node,
-    words,
-    strip,
-    element("p", "fine", `${summary} ${legend(inside)}`),
-  );
-  return (round) => {
-    const shown = Math.min(round, last);
-    picture.light(inside.rounds[shown].belief);
-    words.replaceChildren(...caption(inside.rounds[shown], shown));
+/** Fill a lane with one agent's game. Gives its number of frames, and a function to show one. */
+function fillLane(node, { inside, status: outcome }) {
+  const won = outcome === "success";
+  const frames = framesOf(inside);
+  const [view, words] = [element("div", "view"), element("p", "caption")];
+  const strip = element("ol", "strip", ...frames.map(card));
+  node.firstChild.append(element("span", `said ${won ? "yes" : "no"}`, won ? "Found it" : "Missed"));
+  node.lastChild.replaceWith(view, words, strip, element("p", "fine", legend(inside)));
+  const show = (round) => {
+    const shown = Math.min(round, frames.length - 1);
+    view.replaceChildren(frames[shown].picture());
+    words.replaceChildren(...frames[shown].caption());
     [...strip.children].forEach((frame, at) => frame.classList.toggle("later", at > shown));
   };
+  return { length: frames.length, show };
 }
 
 async function compare(thing) {
-  target = thing;
-  byId("inside-title").textContent = `Both look for ${named(target)}.`;
-  stage.show({ marks: { [target.id]: "chosen" }, onPick: compare });
+  target = { ...thing, token: photo.token };
+  byId("inside-title").textContent = `Both look for ${target.description}.`;
+  stage.show(photo.scene, { marks: [[target, "chosen"]], onPick: compare });
   clearInterval(timer);
   const mine = (comparison = Symbol());
+  if (!status) await attempt(refreshStatus);
+  if (!status) return;
   const agents = [byId("agent-0").value, byId("agent-1").value];
-  const nodes = agents.map((agent) =>
-    element("div", "lane panel", element("h3", "", agent), element("p", "notice", "Playing…")),
-  );
-  byId("lanes").replaceChildren(...nodes);
-  const request = { photo: table.id, target: target.id };
-  const replies = await Promise.allSettled(
-    agents.map((agent) => api.post("replays", { ...request, agent })),
-  );
-  if (mine !== comparison) return;
-  lanes = [];
-  replies.forEach(({ value, reason }, at) => {
-    if (value) lanes.push(fillLane(nodes[at], value));
-    else nodes[at].lastChild.textContent = sentence(reason.message);
+  const nodes = agents.map((agent) => {
+    const about = element("p", "detail", status.agent_summaries[agent]);
+    const head = element("div", "row", element("h3", "", agent));
+    return element("div", "lane panel", head, about, element("p", "notice", "Playing…"));
   });
-  slider.max = Math.max(...replies.map(({ value }) => value?.inside.rounds.length ?? 1)) - 1;
+  byId("lanes").replaceChildren(...nodes);
+  lanes = [];
+  for (const [at, agent] of agents.entries()) {
+    const request = () => api.post("replays", { photo: photo.id, target: thing.id, agent });
+    const [{ value, reason }] = await Promise.allSettled([withPhoto(request)]);
+    if (mine !== comparison) return;
+    if (value) lanes.push(fillLane(nodes[at], value));
+    else nodes[at].lastChild.replaceChildren(sentence(reason.message), " ", retry(thing));
+    showRound(0);
+  }
+  slider.max = Math.max(1, ...lanes.map(({ length }) => length)) - 1;
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) showRound(Number(slider.max));
   else replay();
 }
 
+const retry = (thing) => Object.assign(button("Try again", () => compare(thing)), { className: "small" });
+
 function showRound(round) {
   slider.value = round;
-  for (const showLane of lanes) showLane(round);
+  for (const { show } of lanes) show(round);
 }
 
 function replay() {

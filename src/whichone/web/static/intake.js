@@ -1,53 +1,83 @@
-// Getting a photo in: dropped, pasted, picked, taken with a camera, or the sample.
+// Getting a photo in: dropped, pasted, picked, taken with a camera, or one that the server has.
 
 import * as api from "./api.js";
-import { byId, showError } from "./dom.js";
+import { hideBanner, report, showBanner } from "./banner.js";
+import { byId, megabytes, setText } from "./dom.js";
+import { downloaded, refreshStatus, status } from "./status.js";
 
-const POLL_MS = 600;
-const WAITS = {
-  downloading: [
-    "Downloading the detector…",
-    "This happens only the first time. The terminal that runs the server shows how far it is.",
-  ],
-  loading: ["Waking the detector…", "The first photo takes a few seconds. Later ones are quick."],
-  other: ["Looking for objects…", ""],
+const POLL_MS = 500;
+const NO_DETECTOR = {
+  download: "I couldn’t download the detector. Check the server’s connection; its terminal says more.",
+  load: "I couldn’t start the detector. The server’s terminal says why.",
 };
+let handlers, taking;
 
-function showWait(detector) {
-  const [title, detail] = WAITS[detector] ?? WAITS.other;
-  byId("waiting-title").textContent = title;
-  byId("waiting-detail").textContent = detail;
+function showWait(title, detail = "", share = null) {
+  setText("waiting-title", title);
+  setText("waiting-detail", detail);
+  byId("waiting-bar").hidden = share === null;
+  byId("waiting-bar").value = share ?? 0;
 }
 
-/** `onWait` is called when a photo sets off, then `onPhoto` with it, or with null if it failed. */
-export function listenForPhotos({ maxBytes, onWait, onPhoto }) {
-  let busy = false;
-
-  async function take(send) {
-    if (busy) return;
-    busy = true;
-    showError("");
-    showWait("other");
-    onWait();
-    const watch = () => api.get("status").then(({ detector }) => showWait(detector), () => {});
-    const watching = setInterval(watch, POLL_MS);
-    let photo = null;
-    try {
-      photo = await send();
-    } finally {
-      clearInterval(watching);
-      busy = false;
-      onPhoto(photo);
+/** Wait by asking, since a phone gives up on a request that takes as long as a download. */
+async function waitForDetector(signal) {
+  let now = await api.post("detector");
+  while (now.detector !== "ready" && !signal.aborted) {
+    if (now.detector === "idle") {
+      const message = NO_DETECTOR[now.download.failed ? "download" : "load"];
+      throw Object.assign(new api.ApiError(503), { message });
     }
+    if (now.detector === "downloading") {
+      const { words, share } = downloaded(now.download);
+      showWait("Downloading the detector…", `${words}. This happens only the first time.`, share);
+    } else {
+      showWait("Waking the detector…", "The first photo takes a few seconds. Later ones are quick.");
+    }
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    now = await refreshStatus();
   }
+}
 
-  function takeFile(file) {
-    if (!file) return;
-    if (file.size > maxBytes) showError(`${file.name} is over the limit of ${maxBytes / 1e6} MB.`);
-    else take(() => api.upload(file));
+async function take(request, file = null) {
+  taking?.abort();
+  const { signal } = (taking = new AbortController());
+  hideBanner();
+  showWait("Looking for objects…");
+  handlers.onWait();
+  try {
+    if (request.needsDetector) await waitForDetector(signal);
+    if (signal.aborted) return;
+    showWait("Looking for objects…");
+    const shown = await request.send(signal);
+    if (!signal.aborted) handlers.onPhoto(shown, file);
+  } catch (error) {
+    if (signal.aborted) return;
+    handlers.onGiveUp();
+    report(error, () => take(request, file));
   }
+}
 
-  byId("sample").onclick = () => take(() => api.get("photos/sample"));
+export function takeById(id) {
+  const send = (signal) => api.get(`photos/${id}`, { signal });
+  return take({ send, needsDetector: id === "sample" });
+}
+
+function takeFile(file) {
+  const most = status?.limits.photo_bytes ?? Infinity;
+  if (file?.size > most) showBanner(`That photo is over the limit of ${megabytes(most)}.`);
+  else if (file) take({ send: (signal) => api.upload(file, signal), needsDetector: true }, file);
+}
+
+export const stopTaking = () => taking?.abort();
+
+/** `onWait` is called when a photo sets off, and then either `onPhoto` with it or `onGiveUp`. */
+export function listenForPhotos(given) {
+  handlers = given;
+  byId("sample").onclick = () => takeById("sample");
+  byId("waiting-cancel").onclick = () => {
+    stopTaking();
+    handlers.onGiveUp();
+  };
   for (const [button, input] of [["pick", "file"], ["shoot", "camera"]]) {
     byId(button).onclick = () => byId(input).click();
     byId(input).onchange = ({ target }) => {
@@ -66,6 +96,6 @@ export function listenForPhotos({ maxBytes, onWait, onPhoto }) {
     document.body.classList.remove("dropping");
     const [file] = event.dataTransfer.files;
     if (file) takeFile(file);
-    else showError("That was a link or text. Save the picture, then drop the file.");
+    else showBanner("That was a link or text. Save the picture, then drop the file.");
   });
 }

@@ -1,5 +1,6 @@
 // The photo under a veil, with a hole for each object that is as clear as the belief in it.
 
+const UNLIT = 0.04; // Many faint holes, one over another, would add up to a bright one.
 let masks = 0;
 
 function svg(tag, attributes, ...children) {
@@ -15,23 +16,28 @@ export function relative(belief) {
   return belief.map((share) => (strongest ? share / strongest : 0));
 }
 
+/** The places of the likeliest few objects, the likeliest first. */
+export function likeliest(belief, most, least = 0.1) {
+  const strengths = relative(belief);
+  const order = [...belief.keys()].sort((one, other) => belief[other] - belief[one]);
+  return order.filter((place) => strengths[place] >= least).slice(0, most);
+}
+
 export class Picture {
   constructor(image, { width, height, objects }) {
     const whole = { width, height };
     const id = `mask-${masks++}`;
-    const rectangles = (more) =>
-      objects.map(({ box: [x, y, w, h] }) =>
-        svg("rect", { x, y, width: w, height: h, rx: width / 150, opacity: 0, ...more }),
-      );
-    this.holes = rectangles({ fill: "black" });
-    this.rings = rectangles({ class: "ring" });
+    this.rectangle = ({ box: [x, y, w, h] }, more) =>
+      svg("rect", { x, y, width: w, height: h, rx: width / 150, ...more });
+    this.holes = objects.map((thing) => this.rectangle(thing, { fill: "black", opacity: 0 }));
+    this.rings = svg("g", {});
     this.node = svg(
       "svg",
       { class: "picture", viewBox: `0 0 ${width} ${height}`, "aria-hidden": true },
       svg("image", { href: image, preserveAspectRatio: "none", ...whole }),
       svg("mask", { id }, svg("rect", { fill: "white", ...whole }), ...this.holes),
       svg("rect", { class: "veil", mask: `url(#${id})`, ...whole }),
-      ...this.rings,
+      this.rings,
     );
   }
 
@@ -39,9 +45,15 @@ export class Picture {
   light(belief) {
     this.node.classList.toggle("lit", Boolean(belief));
     relative(belief ?? this.holes.map(() => 0)).forEach((strength, index) => {
-      this.holes[index].style.opacity = strength;
-      this.rings[index].style.opacity = strength;
+      this.holes[index].style.opacity = strength < UNLIT ? 0 : strength;
     });
+    return this;
+  }
+
+  /** Outline some objects, each given with the name of its look. */
+  ring(pairs) {
+    const rings = pairs.map(([thing, look]) => this.rectangle(thing, { class: `ring ${look}` }));
+    this.rings.replaceChildren(...rings);
     return this;
   }
 }
