@@ -1,15 +1,20 @@
+import io
 import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
-from whichone.vision.detector import is_downloaded
+from whichone import grounding
+from whichone.cli.play import play as play_command
+from whichone.vision import hub
 
 HEADER = "id,label,x,y,width,height,image_width,image_height\n"
 CUP, DOG = "mug,cup,20,200,60,60,600,400\n", "rex,dog,400,20,150,100,600,400\n"
+MUGS = {"red": 20, "green": 250, "blue": 480}
 COMMAND = [sys.executable, "-m", "whichone", "play", "--agent", "planner"]
 
 
@@ -36,7 +41,7 @@ def test_piped_answers_end_in_a_guess():
 
 
 def test_an_odd_answer_and_undo_ask_again():
-    _, lines, messages = play("what\nundo\nyes\nundo\nno\n", "--confirm")
+    _, lines, messages = play("what\nundo\nyes\nundo\nthe dog\n", "--confirm")
     assert [line[:17] for line in lines] == [
         *["is it a cup?"] * 3,
         "My guess: the cup",
@@ -72,6 +77,28 @@ def test_one_object_needs_no_question():
 
 def test_a_hint():
     assert "the dog" in play("", "--hint", "my puppy")[1][-1]
+
+
+def test_replies_in_words(folder):
+    mugs = [f"{colour},mug,{x},200,60,60,600,400,{colour}\n" for colour, x in MUGS.items()]
+    (folder / "mugs.csv").write_text(HEADER.replace("\n", ",attributes\n") + "".join(mugs))
+    assert "the green mug, id green" in play("Hmm, the green one\n", objects="mugs.csv")[1][1]
+    _, lines, _ = play("red\nguess\nno, the blue one\n", "--confirm", objects="mugs.csv")
+    first, second = (line for line in lines if line.startswith("My guess"))
+    assert "id red" in first and "id blue" in second
+    _, lines, _ = play("", "--options", objects="mugs.csv")
+    assert all(colour in lines[0] for colour in MUGS)
+
+
+def test_an_absent_object_is_not_guessed_and_a_name_is_invited():
+    _, lines, messages = play("the dog\nyes\n", "--hint", "hand me the banana", "--confirm")
+    assert lines[0] == "My guess: something that I did not find."
+    assert "What is it?" in messages and "the dog, id rex" in lines[-1]
+
+
+def test_being_surer_takes_more_questions():
+    asked = [len(play("yes\n" * 9, "--sure", sure)[1]) for sure in ("0.6", "0.9999")]
+    assert asked[0] < asked[1]
 
 
 def test_pictures_never_overwrite(folder):
@@ -113,10 +140,29 @@ def test_ctrl_c():
         assert game.stderr.read().endswith("Stopped.\n")
 
 
-@pytest.mark.skipif(not is_downloaded(), reason="the detector is not downloaded")
+def test_a_person_need_not_wait_for_the_last_download(monkeypatch, capsys):
+    class Keyboard(io.TextIOWrapper):
+        def isatty(self):
+            return True
+
+    news = iter([hub.Progress("eyes", 5e8, 15e8, None), hub.Progress("eyes", 0, 0, "No network.")])
+    monkeypatch.setattr(grounding, "MODELS", (hub.Model("eyes", size=15e8),))
+    monkeypatch.setattr(hub, "is_here", lambda *models: False)
+    monkeypatch.setattr(hub, "fetch", lambda *models: None)
+    monkeypatch.setattr(hub, "downloads", lambda: [next(news)])
+    monkeypatch.setattr(hub, "model_folder", lambda model: pytest.fail("It waited for a model."))
+    monkeypatch.setattr(sys, "stdin", Keyboard(io.BytesIO(b"yes\nyes\n")))
+    Image.new("RGB", (600, 400), "white").save("photo.png")
+    play_command(Path("photo.png"), objects=Path("two.csv"))
+    guess, messages = capsys.readouterr()
+    assert "the cup" in guess
+    for said in ("1.5 GB more", "500 of 1,500 MB", "No network. I play on without it."):
+        assert said in messages
+
+
 def test_the_sample_and_a_blank_photo():
-    _, lines, messages = play("", "--hint", "the spoon", objects=None)
-    assert "a cup" in messages and "the spoon" in lines[-1]
+    _, lines, messages = play("", "--hint", "the saucer", objects=None)
+    assert "a cup" in messages and "My guess: the saucer" in lines[-1]
     Image.new("RGB", (64, 64), "white").save("blank.png")
     code, _, messages = play("", "blank.png", objects=None)
     assert code == 1 and "no objects" in messages

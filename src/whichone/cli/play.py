@@ -12,11 +12,20 @@ from whichone.files import atomic, refuse_existing
 from whichone.progress import notice
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from whichone.game import Scene, View
     from whichone.play.match import Match
 
-_HELP = "Answer yes, no or ? (don't know). Or type undo, guess (guess now) or quit."
+_HELP = (
+    "Answer yes, no or ? (don't know), or in your own words. "
+    "Or type undo, guess (guess now) or quit."
+)
+_AM_I_RIGHT = "Am I right? Type yes, no, what it really is, undo, or show to save a picture."
+_WHAT_IS_IT = "What is it? Name or describe it, or type undo, or no to end the game."
 _UNDO = ("undo", "u", "back")
 _MAX_ODD_ANSWERS = 20  # In a row. More than a person would type, so some other text is piped in.
+_WORTH_NAMING = 0.1  # When nothing fits, a guess less likely than this has been denied.
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
 
 
@@ -35,6 +44,15 @@ def play(
     questions: Annotated[
         str, typer.Option(help="How many to ask, or auto to stop when sure.")
     ] = "auto",
+    sure: Annotated[
+        float | None, typer.Option(help="How sure to be before guessing, such as 0.95.")
+    ] = None,
+    options: Annotated[
+        bool, typer.Option("--options", help='Also ask "the red one or the blue one?".')
+    ] = False,
+    kinds: Annotated[
+        list[str] | None, typer.Option(help='More kinds to look for: "bolt, nut, washer".')
+    ] = None,
     detector: Annotated[
         str | None, typer.Option(help="A Hugging Face object detector, by name or folder.")
     ] = None,
@@ -53,51 +71,113 @@ def play(
     ] = None,
 ) -> None:
     """Think of an object in a photo, and answer questions until it is guessed."""
+    from whichone.play.agents import DEFAULT_AGENT, load_agent
+    from whichone.play.match import read_questions, start
+
     if picture:
         if picture.suffix.lower() not in _PICTURE_SUFFIXES:
             raise InputError(f"--picture {picture} must end in {', '.join(_PICTURE_SUFFIXES)}.")
         refuse_existing(picture, overwrite)
+    limit = read_questions(questions)
+    names = [name.strip() for listed in kinds or () for name in listed.split(",") if name.strip()]
     try:
-        match = _start(photo, agent, objects, hint, questions, detector)
+        player = load_agent(agent or DEFAULT_AGENT)
+        source: Scene | View | None
+        source, pixels = _read(photo, objects)
+        eyes = _Eyes()
+        # Piped answers wait for every model, so that the same answers give the same game.
+        if sys.stdin.isatty() and pixels and not (detector or player.detector):
+            source = eyes.begin_without(source, pixels, names) or source
+        match = start(
+            source,
+            photo=pixels,
+            agent=player,
+            questions=limit,
+            hint=hint,
+            detector=detector,
+            kinds=names,
+            sure=sure,
+            options=options,
+        )
         _introduce(match, is_sample=not (photo or objects))
-        terminal = _Terminal(match, picture, overwrite, show_id=objects is not None)
+        terminal = _Terminal(match, eyes, picture, overwrite, show_id=objects is not None)
         terminal.run(sys.stdin.isatty() if confirm is None else confirm)
+        eyes.finish()
     except KeyboardInterrupt:
         notice("\nStopped.")
         raise typer.Exit(130) from None
 
 
-def _start(
-    photo: Path | None,
-    agent: str | None,
-    objects: Path | None,
-    hint: str | None,
-    questions: str,
-    detector: str | None,
-) -> "Match":
-    from whichone.play.agents import DEFAULT_AGENT
-    from whichone.play.match import read_questions, start
-
-    limit = read_questions(questions)
+def _read(photo: Path | None, objects: Path | None) -> "tuple[Scene | None, Image | None]":
     scene = pixels = None
-    if photo:
-        from whichone.vision.photo import load_photo
+    if photo or not objects:
+        from whichone.vision.photo import load_photo, sample_photo
 
-        pixels = load_photo(photo)
+        pixels = load_photo(photo) if photo else sample_photo()
     if objects:
         from whichone.data.objects import read_objects
 
         scene = read_objects(objects, pixels.size if pixels else None)
     else:
         notice("Looking at the photo...")
-    return start(
-        scene,
-        photo=pixels,
-        agent=agent or DEFAULT_AGENT,
-        questions=limit,
-        hint=hint,
-        detector=detector,
-    )
+    return scene, pixels
+
+
+class _Eyes:
+    """Lets the first game begin while the model that judges looks is still on its way."""
+
+    def __init__(self) -> None:
+        self._view: View | None = None
+
+    def begin_without(
+        self, scene: "Scene | None", photo: "Image", kinds: list[str]
+    ) -> "View | None":
+        """A view to play on meanwhile. None if the model is here."""
+        from msgspec.structs import replace
+
+        from whichone.game import View
+        from whichone.grounding import MODELS
+        from whichone.vision import hub
+        from whichone.vision.perceive import perceive
+
+        if hub.is_here(*MODELS) or (scene and kinds):
+            return None
+        self._view = View(scene, photo=photo) if scene else perceive(photo, None, kinds)
+        hub.fetch(*MODELS)
+        notice(
+            f"I am downloading {sum(model.size for model in MODELS) / 1e9:.1f} GB more, once. "
+            "Until that is here I know kinds and places, but not how things look."
+        )
+        return replace(self._view, sees=False)
+
+    def open_if_ready(self, match: "Match") -> None:
+        if self._view is None:
+            return
+        from msgspec.structs import replace
+
+        from whichone.vision import hub
+
+        downloads = hub.downloads()
+        if failure := next((one.error for one in downloads if one.error), None):
+            notice(f"{failure} I play on without it.")
+        elif downloads:
+            received, size = sum(one.received for one in downloads), downloads[0].size
+            notice(f"({received / 1e6:,.0f} of {size / 1e6:,.0f} MB downloaded.)")
+            return
+        else:
+            notice("The download is done, so now I see how things look.")
+            match.update(replace(self._view, scene=match.scene))
+        self._view = None
+
+    def finish(self) -> None:
+        """The download would end with the program."""
+        if self._view is not None:
+            from whichone.grounding import MODELS
+            from whichone.vision import hub
+
+            notice("I finish the download for the next game. Ctrl-C stops it.")
+            for model in MODELS:
+                hub.model_folder(model)
 
 
 def _introduce(match: "Match", is_sample: bool) -> None:
@@ -110,35 +190,36 @@ def _introduce(match: "Match", is_sample: bool) -> None:
         )
     if is_sample:
         notice(
-            "No photo was given, so this is the sample: a cup of coffee fills the middle, "
-            "a spoon lies to its right, and the table is all around them."
+            "No photo was given, so this is the sample: a cup of coffee stands on a saucer, "
+            "with a spoon to its right and the table all around them."
         )
     for message in (inventory(match.scene), *match.notices):
         notice(message)
-    if len(match.scene.objects) == 1:
+    if match.done and len(match.scene.objects) == 1:
         notice("That is only one object, so I have nothing to ask.")
     elif not match.done:
         notice(f"Think of one of them. {_HELP}")
 
 
 def _read_line() -> str | None:
-    """The next line that is not blank, in lower case; None at the end of input."""
+    """The next line that is not blank; None at the end of input."""
     while True:
         if sys.stdin.isatty():
             print("> ", end="", file=sys.stderr, flush=True)
         if not (line := sys.stdin.buffer.readline(1000)):
             return None
-        if words := line.decode("utf-8-sig", "replace").strip().lower():
-            if words in ("quit", "q", "exit"):
+        if words := line.decode("utf-8-sig", "replace").strip():
+            if words.lower() in ("quit", "q", "exit"):
                 raise KeyboardInterrupt
             return words
 
 
 class _Terminal:
     def __init__(
-        self, match: "Match", picture: Path | None, overwrite: bool, show_id: bool
+        self, match: "Match", eyes: _Eyes, picture: Path | None, overwrite: bool, show_id: bool
     ) -> None:
-        self.match, self.picture, self.overwrite, self.show_id = match, picture, overwrite, show_id
+        self.match, self.eyes, self.show_id = match, eyes, show_id
+        self.picture, self.overwrite = picture, overwrite
         self.odd_answers = 0
 
     def run(self, confirm: bool) -> None:
@@ -147,19 +228,21 @@ class _Terminal:
             while not match.done:
                 print(match.question, flush=True)
                 self._take_answer()
-            self._name_guess()
-            if not (confirm and match.guess and self._goes_on()):
+            offered = self._name_guess()
+            # With every object ruled out, only a second look at the photo could find another.
+            if not (confirm and (match.guess or match.photo) and self._goes_on(offered)):
                 return
 
     def _take_answer(self) -> None:
         line = _read_line()
+        self.eyes.open_if_ready(self.match)
         try:
             if line is None:
                 notice("The input ended, so I guess from the answers so far.")
                 self.match.stop()
-            elif line in ("guess", "stop"):
+            elif line.lower() in ("guess", "stop"):
                 self.match.stop()
-            elif line in _UNDO:
+            elif line.lower() in _UNDO:
                 self.match.undo()
             else:
                 self.match.answer(line)
@@ -173,45 +256,51 @@ class _Terminal:
         if self.odd_answers == _MAX_ODD_ANSWERS:
             raise InputError(f"{_MAX_ODD_ANSWERS} lines in a row were no answers. {_HELP}")
 
-    def _name_guess(self) -> None:
-        from whichone.language.describe import describe
-
+    def _name_guess(self) -> bool:
+        """Print the guess, and say whether it named an object."""
         match, guess = self.match, self.match.guess
         if guess is None:
             print("I have no guess left: it is something that I did not find.", flush=True)
-            return
+            return False
+        name = f"{match.description}{f', id {guess.id}' if self.show_id else ''}"
+        name += f" ({min(match.confidence, 0.99):.0%} sure)"
+        offered = not match.nothing_fits or match.confidence >= _WORTH_NAMING
         if match.nothing_fits:
-            notice("Your answers fit nothing that I found. This comes closest.")
-        name = describe(guess, match.scene) + (f", id {guess.id}" if self.show_id else "")
-        print(f"My guess: {name} ({min(match.confidence, 0.99):.0%} sure).", flush=True)
-        if self.picture:
+            notice("Your answers fit nothing that I found.")
+            name = "something that I did not find" + (f". The closest is {name}" * offered)
+        print(f"My guess: {name}.", flush=True)
+        if self.picture and offered:
             self._save_picture(self.picture, self.overwrite)
             self.overwrite = True  # A later guess replaces this game's own picture.
+        return offered
 
-    def _goes_on(self) -> bool:
-        """Ask for the verdict on a guess."""
+    def _goes_on(self, offered: bool) -> bool:
+        """Ask for the verdict on a guess, or else for the object's name."""
         from whichone.game import Answer
-        from whichone.play.match import read_answer
+        from whichone.language.replies import Reply, read_reply
 
         while True:
-            notice("Am I right? Type yes, no, undo, or show to save a picture of my guess.")
+            notice(_AM_I_RIGHT if offered else _WHAT_IS_IT)
             if (line := _read_line()) is None:
                 return False
+            self.eyes.open_if_ready(self.match)
             try:
-                if line in _UNDO:
+                if line.lower() in _UNDO:
                     self.match.undo()
                     return True
-                verdict = Answer.NA if line == "show" else read_answer(line)
+                reply = Reply(Answer.NA) if line.lower() == "show" else read_reply(line)
+                if reply.answer is Answer.YES and not (reply.other or "but" in line.split()):
+                    return False
+                if reply == Reply(Answer.NA) and offered:
+                    names = (Path(f"guess-{number}.png") for number in count(1))
+                    self._save_picture(next(name for name in names if not name.exists()), False)
+                    continue
+                if not (offered or reply.description):
+                    return False
+                self.match.tell(line)
+                return True
             except InputError as error:
                 self._complain(str(error))
-                continue
-            if verdict is Answer.YES:
-                return False
-            if verdict is Answer.NO:
-                self.match.reject()
-                return True
-            names = (Path(f"guess-{number}.png") for number in count(1))
-            self._save_picture(next(name for name in names if not name.exists()), False)
 
     def _save_picture(self, path: Path, overwrite: bool) -> None:
         from whichone.play.picture import picture_of

@@ -355,7 +355,3 @@ def start(
     player = agent if isinstance(agent, Agent) else load_agent(agent)
     read = partial(read_source, agent=player, detector=detector, kinds=kinds)
     return Match(player, read(source, photo), read, questions, hint, sure, options)
-
-
-def read_answer(text: str) -> Answer | None:
-    return read_reply(text).answer
