@@ -25,7 +25,6 @@ _AM_I_RIGHT = "Am I right? Type yes, no, what it really is, undo, or show to sav
 _WHAT_IS_IT = "What is it? Name or describe it, or type undo, or no to end the game."
 _UNDO = ("undo", "u", "back")
 _MAX_ODD_ANSWERS = 20  # In a row. More than a person would type, so some other text is piped in.
-_WORTH_NAMING = 0.1  # When nothing fits, a guess less likely than this has been denied.
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
 
 
@@ -262,17 +261,16 @@ class _Terminal:
         if guess is None:
             print("I have no guess left: it is something that I did not find.", flush=True)
             return False
-        name = f"{match.description}{f', id {guess.id}' if self.show_id else ''}"
-        name += f" ({min(match.confidence, 0.99):.0%} sure)"
-        offered = not match.nothing_fits or match.confidence >= _WORTH_NAMING
-        if match.nothing_fits:
-            notice("Your answers fit nothing that I found.")
-            name = "something that I did not find" + (f". The closest is {name}" * offered)
-        print(f"My guess: {name}.", flush=True)
-        if self.picture and offered:
+        if match.nothing_fits:  # Then an answer has denied even the likeliest object.
+            notice("What you said fits nothing that I found.")
+            print("My guess: something that I did not find.", flush=True)
+            return False
+        name = f"{match.description}, id {guess.id}" if self.show_id else match.description
+        print(f"My guess: {name} ({min(match.confidence, 0.99):.0%} sure).", flush=True)
+        if self.picture:
             self._save_picture(self.picture, self.overwrite)
             self.overwrite = True  # A later guess replaces this game's own picture.
-        return offered
+        return True
 
     def _goes_on(self, offered: bool) -> bool:
         """Ask for the verdict on a guess, or else for the object's name."""
