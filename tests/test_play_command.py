@@ -91,8 +91,8 @@ def test_replies_in_words(folder):
 
 
 def test_an_absent_object_is_not_guessed_and_a_name_is_invited():
-    _, lines, messages = play("the dog\nyes\n", "--hint", "hand me the banana", "--confirm")
-    assert lines[0] == "My guess: something that I did not find."
+    _, lines, messages = play("no\nno\nundo\nyes\nyes\n", "--confirm")
+    assert lines[2] == "My guess: something that I did not find."
     assert "What is it?" in messages and "the dog, id rex" in lines[-1]
 
 
