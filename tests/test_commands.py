@@ -1,5 +1,6 @@
 """Whole jobs through the command line, on small inputs."""
 
+import csv
 import json
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import whichone
 from whichone.cli.main import app
 from whichone.data.regions import RegionStore
 from whichone.errors import InputError
+from whichone.evaluation.metrics import measure
 from whichone.evaluation.tracks import draw_games, simulate
 
 BRIEF = ["--set=training.steps=3", "--set=training.checks=1", "--set=training.batch=16"]
@@ -187,6 +189,13 @@ def test_reproduce_writes_a_report_and_redoes_only_what_changed(scenes, tmp_path
     assert "These games are scripted" in report and "not measured here" in report
     assert "Expect about" in first.stderr
     assert len((tmp_path / "tables/new-game.csv").read_text("utf-8").splitlines()) == 13
+    ablations, dialogues = (
+        list(csv.DictReader((tmp_path / f"tables/{name}.csv").read_text("utf-8-sig").splitlines()))
+        for name in ("ablations", "dialogues")
+    )
+    assert len(ablations) == 7 and all("±" in row["New Object sampling"] for row in ablations)
+    recorded = measure(whichone.read_games(tmp_path / "games/test.jsonl.gz")[:200])
+    assert (dialogues[-1]["Model"], dialogues[-1]["Tokens"]) == ("recorded", str(recorded.tokens))
     assert (tmp_path / "tables/ablations.tex").exists() and (
         tmp_path / "figures/ocvd-1.png"
     ).exists()

@@ -23,7 +23,7 @@ def reproduce(
     ] = False,
     regions: Regions = None,
     photos: Annotated[Path | None, Option(help="Photographs for the figures.")] = None,
-    seeds: Annotated[int, Option(min=1, max=20, help="For VDST and OCVD.")] = 3,
+    seeds: Annotated[int, Option(min=1, max=20, help="For every questioner.")] = 3,
     side_games: Annotated[
         int | None, Option(min=1, help="The most games for cells other than greedy New Game.")
     ] = None,

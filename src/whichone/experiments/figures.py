@@ -3,18 +3,21 @@
 from pathlib import Path
 
 import numpy as np
+import torch
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from whichone.files import atomic
 from whichone.game import Box, Game, Scene, View
+from whichone.language.meaning import Floats
+from whichone.models.questioner import QuestionGenerator
 from whichone.players.dialogue import Dialogue
-from whichone.players.neural import NeuralQuestioner
+from whichone.players.neural import NeuralQuestioner, TeacherForcing
 from whichone.training.record import read_record
 from whichone.vision.photo import load_photo
 
-_ATTENDED, _STRIPS = 5, 8
+_ATTENDED, _STRIPS = 5, 6
 
 
 def _save(figure: Figure, path: Path) -> None:
@@ -45,9 +48,10 @@ def _outline(axes: Axes, box: Box, scene: Scene, colour: str, width: float) -> N
 def draw_game(
     path: Path, questioner: NeuralQuestioner, view: View, game: Game, photo: Path | None
 ) -> None:
-    """The five most attended regions (OCVD's figure 5), and the belief by round (VDST's 4)."""
+    """The five most attended regions (OCVD's figure 5), and the state by round (VDST's 4)."""
     assert game.target is not None
-    glimpses = questioner.inspect(Dialogue(view, len(game.turns), turns=game.turns))
+    dialogue = Dialogue(view, len(game.turns), turns=game.turns)
+    glimpses = questioner.inspect(dialogue)
     regions, figure = view.scene.objects, Figure((13, 4.2), layout="constrained")
     picture, strips = figure.subplots(1, 2)
 
@@ -64,13 +68,32 @@ def draw_game(
         picture.text(*corner, str(index), color="white", backgroundcolor="red", clip_on=True)
 
     beliefs = np.array([glimpse.belief for glimpse in glimpses])
-    shown = np.sort(np.argsort(-beliefs.max(0))[:_STRIPS])
-    strips.imshow(beliefs[:, shown], cmap="Blues", vmin=0, vmax=1.3, aspect="auto")
-    for (row, column), chance in np.ndenumerate(beliefs[:, shown]):
-        strips.text(column, row, f"{chance:.2f}", ha="center", va="center")
+    vectors = representations(questioner.model, dialogue)
+    shown = np.sort(np.argsort(-beliefs.max(0), kind="stable")[: min(_STRIPS, vectors.shape[1])])
+    _draw_strips(strips, vectors[:, shown], beliefs[:, shown])
     rounds = ["start", *(f"{turn.question} {turn.answer}" for turn in game.turns)]
     names = [f"{index} {regions[index].label}" for index in shown]
     strips.set_yticks(range(len(rounds)), rounds, parse_math=False)
     strips.set_xticks(range(len(shown)), names, rotation=30, ha="right", parse_math=False)
-    strips.set_title("Belief by round")
+    strips.set_title("Each region's representation (strip) and belief (number), by round")
     _save(figure, path)
+
+
+@torch.inference_mode()
+def representations(model: QuestionGenerator, dialogue: Dialogue) -> Floats:
+    """The regions as scaled by VDST eq. 3, before any turn and after each: T, m, d."""
+    output = TeacherForcing(model).read([dialogue], [True], twin=model)
+    rounds = zip(output.beliefs[0, :-1].split(1), output.guides[0].split(1), strict=True)
+    scaled = [model.attend(output.initial, *state).regions.vectors for state in rounds]
+    return torch.cat(scaled).cpu().numpy()
+
+
+def _draw_strips(axes: Axes, vectors: Floats, beliefs: Floats) -> None:
+    # One scale for all strips, so that a region fades as it loses belief.
+    reach = float(np.quantile(np.abs(vectors), 0.98))
+    for (row, column), chance in np.ndenumerate(beliefs):
+        extent = column - 0.45, column + 0.45, row + 0.4, row - 0.05
+        strip = vectors[row, column][None]
+        axes.imshow(strip, "RdBu_r", vmin=-reach, vmax=reach, extent=extent, aspect="auto")
+        axes.text(column, row - 0.08, f"{chance:.2f}", ha="center", va="bottom")
+    axes.set(xlim=(-0.5, beliefs.shape[1] - 0.5), ylim=(len(beliefs) - 0.5, -0.5))

@@ -37,15 +37,29 @@ SUCCESS = ResultTable(
 ABLATIONS = ResultTable(
     "published-ablations",
     "Published ablations on the official data (not measured here)",
-    "After RL: New Game, greedy, 5 questions. From VDST's Table 3 and OCVD's Table 4.",
-    ["Model", "Success"],
+    "After RL, 5 questions. From VDST's Table 3 and OCVD's Table 4.",
+    ["Model", "New Object sampling", "greedy", "New Game sampling", "greedy"],
     _rows("""
-        vdst                 | 64.36
-        vdst-no-state        | 60.93
-        vdst-no-osda         | 61.71
-        ocvd                 | 66.4
-        ocvd-no-similarity   | 66.0
-        ocvd-random-category | 64.9
-        ocvd-no-category     | 64.36
+        vdst                 | 66.22 | 67.07 | 63.85 | 64.36
+        vdst-no-state        | 62.73 | 64.30 | 60.07 | 60.93
+        vdst-no-osda         | 64.06 | 65.21 | 60.89 | 61.71
+        ocvd                 |       |       |       | 66.4
+        ocvd-no-similarity   |       |       |       | 66.0
+        ocvd-random-category |       |       |       | 64.9
+        ocvd-no-category     |       |       |       | 64.36
+    """),
+)
+
+DIALOGUES = ResultTable(
+    "published-dialogues",
+    "Published dialogues on the official data (not measured here)",
+    "From VDST's Table 2, at 8 questions, and its text. Its strategy figures come from another "
+    "classifier of questions than ours.",
+    ["Model", "Repeated", "Lexical diversity", "Strategy"],
+    _rows("""
+        baseline SL | 93.50 | 0.030 |
+        baseline RL | 96.47 | 0.073 |
+        vdst RL     | 21.9  | 0.150 | 67.88
+        human       |       | 0.731 | 22.38
     """),
 )

@@ -3,10 +3,19 @@
 from pathlib import Path
 
 from whichone.data.photo_files import find_photos
-from whichone.evaluation.metrics import percent
+from whichone.evaluation.metrics import Metrics, percent
 from whichone.evaluation.question_types import TYPES
 from whichone.experiments import figures, published
-from whichone.experiments.study import GUESSERS, LIMITS, MAIN, METHODS, SETTINGS, Run, Study
+from whichone.experiments.study import (
+    ABLATION_CELLS,
+    GUESSERS,
+    LIMITS,
+    MAIN,
+    METHODS,
+    SETTINGS,
+    Run,
+    Study,
+)
 from whichone.experiments.tables import ResultTable, spread, success, write_text
 from whichone.models.decoding import Method
 
@@ -41,28 +50,38 @@ def _success_table(study: Study, setting: str) -> ResultTable:
     )
 
 
+def _dialogues(study: Study) -> dict[str, list[Metrics]]:
+    """Each seed's greedy games of 8 questions, and last the games as they were recorded."""
+    rows = _main_rows(study).items()
+    played = {name: [study.scores(run).metrics[-1] for run in runs] for name, runs in rows}
+    return played | {"recorded": [study.as_recorded()]}
+
+
 def _dialogue_table(study: Study) -> ResultTable:
     digits = {"repeated": 1, "repeated_meaning": 1, "well_formed": 1, "lexical_diversity": 4}
     digits |= {"tokens": 0, "question_diversity": 2, "strategy": 1}
     rows = [
         [name]
-        + [
-            spread([getattr(study.scores(run).metrics[-1], field) for run in runs], places)
-            for field, places in digits.items()
-        ]
-        for name, runs in _main_rows(study).items()
+        + [spread([getattr(m, field) for m in seeds], places) for field, places in digits.items()]
+        for name, seeds in _dialogues(study).items()
     ]
     header = ["Model", *(field.replace("_", " ").capitalize() for field in digits)]
-    return ResultTable("dialogues", "The dialogues", "New Game, greedy, 8 questions.", header, rows)
+    note = (
+        "New Game, greedy, 8 questions. The recorded dialogues are those of the same test games, "
+        f"with {study.as_recorded().mean_questions:.1f} questions on average: on the official "
+        "data, the papers' human row."
+    )
+    return ResultTable("dialogues", "The dialogues", note, header, rows)
 
 
 def _types_table(study: Study) -> ResultTable:
-    shares = {
-        n: study.scores(runs[0]).metrics[-1].question_types for n, runs in _main_rows(study).items()
-    }
-    used = [kind for kind in TYPES if any(own[kind] for own in shares.values())]
-    rows = [[name, *(f"{own[kind]:.1f}" for kind in used)] for name, own in shares.items()]
-    note = "The share of questions. New Game, greedy, 8 questions, first seed."
+    played = _dialogues(study)
+    used = [t for t in TYPES if any(m.question_types[t] for own in played.values() for m in own)]
+    rows = [
+        [name, *(spread([metrics.question_types[kind] for metrics in seeds]) for kind in used)]
+        for name, seeds in played.items()
+    ]
+    note = "The share of questions. New Game, greedy, 8 questions."
     return ResultTable("question-types", "Question types", note, ["Model", *used], rows)
 
 
@@ -74,20 +93,27 @@ def _lead(study: Study, first: Run, second: Run) -> str:
 
 
 def _ablation_table(study: Study) -> ResultTable:
+    def cell(model: str, stage: str, setting: str, method: Method) -> str:
+        runs = study.runs(model, stage)
+        return success([study.scores(run, setting, method).metrics[0] for run in runs])
+
     rows = []
     for model in sorted(study.models[1:], key=lambda name: name.startswith("ocvd")):
         learned, full = Run(model, 0, "RL"), Run(model.split("-")[0], 0, "RL")
-        rates = [success([study.scores(Run(model, 0, stage)).metrics[0]]) for stage in _STAGES]
-        rows.append([model, *rates, _lead(study, learned, full) if learned != full else ""])
-    note = "New Game, greedy, 5 questions, first seed. The paired test ignores the spread of seeds."
+        rates = [cell(model, "RL", *columns) for columns in ABLATION_CELLS]
+        lead = _lead(study, learned, full) if learned != full else ""
+        rows.append([model, *rates, cell(model, "SL", "New Game", "greedy"), lead])
+    header = ["Model", *map(" ".join, ABLATION_CELLS), "Before RL", "Against the full model"]
+    note = (
+        "After RL, 5 questions. The last two columns are for New Game greedy. The paired test is "
+        "for the first seed, and ignores the spread of seeds."
+    )
     if not (study.corpus.store and study.corpus.store.feature_size):
         note += (
             " These regions have no visual features, so a label embedding stands in. Every model "
             "therefore sees the categories, which weakens OCVD's category ablations."
         )
-    return ResultTable(
-        "ablations", "Ablations", note, ["Model", "SL", "RL", "RL against the full model"], rows
-    )
+    return ResultTable("ablations", "Ablations", note, header, rows)
 
 
 def _transfer_table(study: Study) -> ResultTable:
@@ -190,7 +216,7 @@ def write_report(study: Study, photos: Path | None) -> Path:
     tables = [_success_table(study, setting) for setting in reversed(SETTINGS)]
     tables += [_ablation_table(study), _transfer_table(study), _dialogue_table(study)]
     tables += [_types_table(study), _tracking_table(study), *_partner_tables(study)]
-    tables += [published.SUCCESS, published.ABLATIONS]
+    tables += [published.SUCCESS, published.ABLATIONS, published.DIALOGUES]
     for table in tables:
         table.save(folder / "tables")
     curves = {name: study.trained(runs[0]) for name, runs in _main_rows(study).items()}

@@ -40,6 +40,8 @@ ABLATIONS = (
 )  # fmt: skip
 METHODS: tuple[Method, ...] = ("sampling", "greedy", "beam")
 SETTINGS = ("New Object", "New Game")
+ABLATION_CELLS = tuple((setting, method) for setting in SETTINGS for method in METHODS[:2])
+"""The columns of VDST's Table 3."""
 LIMITS = (5, 8)
 GUESSERS = ("guesser", "gst", "gst-self-play")
 
@@ -48,7 +50,6 @@ GUESSERS = ("guesser", "gst", "gst-self-play")
 class Options:
     preset: str = "small"
     seeds: int = 3
-    """For VDST and OCVD. The other models get one."""
     regions: Path | None = None
     successful_only: bool = False
     games: int | None = None
@@ -98,8 +99,7 @@ class Study:
         self._trained: dict[str, Path] = {}
 
     def runs(self, model: str, stage: str) -> list[Run]:
-        seeds = self.options.seeds if model in ("vdst", "ocvd") else 1
-        return [Run(model, seed, stage) for seed in range(seeds)]
+        return [Run(model, seed, stage) for seed in range(self.options.seeds)]
 
     @cached_property
     def models(self) -> list[str]:
@@ -248,10 +248,15 @@ class Study:
             lambda: measure(guess_games(load_guesser(folder), games)),
         )
 
+    def as_recorded(self) -> Metrics:
+        """The test games' own dialogues: on the official data, the papers' human figures."""
+        games = self.games("New Game")
+        return self.workspace.stage("recorded", self._data(games), Metrics, lambda: measure(games))
+
     def cells(self, run: Run) -> list[tuple[str, Method]]:
         """The settings and decodings that a run is measured in. Beam search is slow: one seed."""
         if run.model not in MAIN:
-            return [("New Game", "greedy")]
+            return list(ABLATION_CELLS) if run.stage == "RL" else [("New Game", "greedy")]
         return [(s, m) for s in SETTINGS for m in METHODS if m != "beam" or run.seed == 0]
 
     def complete(self, run: Run) -> None:
