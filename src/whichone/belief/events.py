@@ -13,6 +13,8 @@ class Told(Struct, frozen=True):
     words: str
     fits: Mapping[Id, float]
     """How well the words fitted each object when they were said, from 0 to 1."""
+    corrects: bool = False
+    """Whether they take the place of what was told before: "no, I want the pliers"."""
 
 
 class Rejected(Struct, frozen=True):

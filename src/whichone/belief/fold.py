@@ -29,12 +29,16 @@ from whichone.language.question import Question, Reason
 EXACT_ERROR = 0.1
 """Where the answers come from the very boxes in view. No agent is told the true rate."""
 _KIND_ERROR, _DETAIL_ERROR, _DESCRIPTION_ERROR = 0.005, 0.02, 0.002
+_DETECTED_KIND_ERROR = 0.015
+_DETECTED_CHECK_ERROR = 0.25  # Most misfits are the detector's, and asking again mends none.
 
 _UNSEEN_SAYS_YES = 0.3  # To a question that only objects in view can be judged by.
 _UNSEEN_FITS = 0.05  # A description that fits something in view perfectly.
+_OWN_WEIGHT = 0.5  # Of an object's own chance, beside that of its place.
 _IN_PLAY = 0.05  # An object's least chance to be still in play, beside the likeliest one's.
 _DENIED = 0.15  # An answer denies an object that it fits no better than this.
-_NEWS = 0.03  # An answer is as good as known if those before it leave it less doubt than this.
+NEWS = 0.03
+"""An answer is as good as known if those before it leave it less doubt than this."""
 
 
 class Heard(NamedTuple):
@@ -54,11 +58,12 @@ class Belief:
 
     def __init__(self, view: View) -> None:
         self.view, count = view, len(view.scene.objects)
-        worlds = None if view.exact else Worlds(view.scene)
+        self.worlds = worlds = None if view.exact else Worlds(view.scene)
         self.layout = worlds or Layout(view.scene)
         self.prior = worlds.prior if worlds else np.full(count, 1 / max(count, 1))
-        self.weights: Floats = self.prior
+        self.weights = self._first_weights = self.prior
         self.events: tuple[Event, ...] = ()
+        """Those that stand: a description that was corrected is gone."""
         self.heard: dict[Meaning | str, Heard] = {}
         """The last yes or no on each topic."""
         self._readers: list[Reader] = []  # Made when needed, and shared with later beliefs.
@@ -67,20 +72,23 @@ class Belief:
         belief = copy(self)
         for event in events:
             belief._take(event)
-        for name in ("chances", "unrefuted"):
+        for name in ("chances", "unrefuted", "of_winning"):
             vars(belief).pop(name, None)
         return belief
 
     def afresh(self, chances: Floats | None = None) -> Self:
         """The belief before any event; or one that starts from these chances of the objects."""
         belief = self.after(())
-        belief.weights, belief.events, belief.heard = self.prior, (), {}
         if chances is not None:
             slots = np.pad(chances, (0, self.prior.shape[-1] - len(chances)))
-            belief.weights = updated(np.ones(self.prior.shape), slots, 0)
+            belief._first_weights = updated(np.ones(self.prior.shape), slots, 0)
+        belief.weights, belief.events, belief.heard = belief._first_weights, (), {}
         return belief
 
     def _take(self, event: Event) -> None:
+        if isinstance(event, Told) and event.corrects:
+            rest = self.afresh().after(e for e in self.events if not isinstance(e, Told))
+            self.weights, self.events = rest.weights, rest.events
         self.events += (event,)
         match event:
             case Told():
@@ -102,8 +110,13 @@ class Belief:
             return
         yes = self.chance_of_yes(question)
         fits = yes if answer is Answer.YES else 1.0 - yes
+        # A second thought overrules the first, so it counts double.
+        overrules = again and answer is not self.heard[about].answer
+        error = (
+            self.error(question.meaning) ** 2 if overrules else self.error(question.meaning, again)
+        )
         self.heard = {**self.heard, about: Heard(question, answer, fits, again)}
-        self.weights = updated(self.weights, fits, self.error(question.meaning, again))
+        self.weights = updated(self.weights, fits, error)
 
     def read(self, text: str) -> Question:
         """The question with its meaning, if it has one in the strict language."""
@@ -114,10 +127,13 @@ class Belief:
         return Question(text).but(meaning=self._readers[0].read(text))
 
     def error(self, meaning: Meaning | None, again: bool = False) -> float:
-        """A check counts double, so that it overrules the answer that it checks."""
-        if self.view.exact:
+        if self.worlds is None:
             return EXACT_ERROR
-        return (_KIND_ERROR if names_kinds(meaning) else _DETAIL_ERROR) ** (1 + again)
+        if again and self.worlds.detected:
+            return _DETECTED_CHECK_ERROR
+        if not names_kinds(meaning):
+            return _DETAIL_ERROR
+        return _DETECTED_KIND_ERROR if self.worlds.detected else _KIND_ERROR
 
     def chance_of_yes(self, question: Question) -> Floats | Flags:
         """For each slot. The question's own chances come first, then the boxes, then grounding."""
@@ -175,14 +191,28 @@ class Belief:
         """Each object's chance, and last the chance that the one meant is not in view."""
         return self.by_object(self.weights)
 
+    @cached_property
+    def of_winning(self) -> Floats:
+        """Each object's chance of being the right guess. The best takes in its doubles' chances."""
+        chances = self.chances[:-1]
+        if self.worlds is None or not chances.any():
+            return chances
+        hits = self.worlds.hits
+        # Of the boxes in one place, the one that the answers speak for names the thing best.
+        best = int(((hits @ chances + _OWN_WEIGHT * chances) * (chances > 0)).argmax())
+        winning = chances * (hits.diagonal() - hits[best])
+        winning[best] = hits[best] @ chances
+        return winning.clip(max=winning[best])
+
     @property
     def is_lost(self) -> bool:
         """Whether the object meant is more likely out of view than in it."""
         return bool(self.chances[-1] > 0.5)
 
     @property
-    def was_told(self) -> bool:
-        return any(isinstance(event, Told) for event in self.events)
+    def told(self) -> list[Told]:
+        """The descriptions that stand."""
+        return [event for event in self.events if isinstance(event, Told)]
 
     @property
     def in_play(self) -> Flags:
@@ -206,10 +236,10 @@ class Belief:
         weights = self.weights if weights is None else weights
         return self.by_object(yes * weights) / np.maximum(self.by_object(weights), 1e-300)
 
-    def is_news(self, yes: Floats | Flags) -> Flags:
-        """For each question, whether what was said leaves its answer open."""
+    def openness(self, yes: Floats | Flags) -> Floats:
+        """For each question, the chance of its less likely answer if nothing said is wrong."""
         open_yes = yes.reshape(len(yes), -1) @ self.unrefuted.ravel()
-        return (open_yes > _NEWS) & (open_yes < 1 - _NEWS)
+        return np.minimum(open_yes, 1 - open_yes)
 
     def denials(self, index: int) -> list[Heard]:
         """The answers that speak against an object."""
@@ -232,7 +262,7 @@ class Belief:
         by_slot = self.chance_of_yes(question)[None]
         yes = self.yes_by_object(by_slot)
         gain = expected_gain(self.chances, yes, self.error(question.meaning))[0]
-        checks = bool(self.heard) and not self.is_news(by_slot)[0]
+        checks = bool(self.heard and self.openness(by_slot)[0] < NEWS)
         return question.but(reason=self.reason(yes[0], gain, checks))
 
 

@@ -15,17 +15,21 @@ from numpy.typing import NDArray
 from whichone.game import Scene
 from whichone.language.attributes import attributes_of
 from whichone.language.colour_names import COLOUR_OF
-from whichone.language.labels import group_of
+from whichone.language.labels import COCO_SUPERCATEGORY, group_of
 from whichone.language.meaning import Flags, Floats, Layout
 
-WORLDS = 64
+WORLDS = 128
 _MISSED = 3  # The slots in each world for objects that were missed. One more is for a stranger.
 
 _EYE = 0.01  # How far off a person judges a centre, as a share of the picture.
 _SHIFT = 0.03  # How far off a sure box's centre is, as a share of its own size.
 _STRETCH = 0.08  # The spread of the logarithm of its width and height.
 _DOUBT_SLACK = 2.5  # At confidence 0, both are this many times larger again.
-_MISLABELLED = (0.02, 0.25)  # A detection at confidence 1, and at 0.
+_MISLABELLED = 0.02  # A sure detection of one of COCO's kinds.
+_MISLABELLED_RARE = 0.15  # One of another kind, which detectors know less well.
+_MISLABELLED_BY_DOUBT = 0.25  # At confidence 0, on top of those.
+_BADLY_BOXED = 0.25  # At confidence 0: how often a real object's box is too far off.
+_SAME_PLACE = (0.3, 0.75)  # The IoU at which two detections begin to be one thing, and surely are.
 _MISSED_ALIKE = 0.08  # Missed objects of a kind, for each one of that kind that was found.
 _STRANGER = 0.05  # How often the object meant is of a kind that is not there at all.
 _STRANGER_AMONG_ALIKE = 0.015  # The same where all are of one kind, which is then the topic.
@@ -42,6 +46,7 @@ class Worlds(Layout):
         self.plain, self._groups = Layout(scene), list(map(group_of, scene.objects))
         things, count = scene.objects, len(scene.objects)
         confidence = np.array([thing.confidence for thing in things], float)
+        self.detected = bool((confidence < 1).any())
         weights = confidence * [thing.salience for thing in things]
         missed = _MISSED_ALIKE * weights * (confidence < 1)
         rate = _STRANGER if len(set(self.labels)) > 1 else _STRANGER_AMONG_ALIKE
@@ -51,6 +56,7 @@ class Worlds(Layout):
         self.prior[:] = [*weights, *[missed.sum() / _MISSED] * _MISSED, stranger]
         self.prior /= self.prior.sum()
 
+        self._usual = [label in COCO_SUPERCATEGORY for label in self.labels]
         evenly, normal = _draws(self.prior.shape[1])
         # A missed object takes after one that was found.
         shares = np.cumsum(missed) / (missed.sum() or 1)
@@ -60,30 +66,33 @@ class Worlds(Layout):
         self._named = np.full(self.prior.shape, count)
         """The object whose names each slot has, or `count` for none."""
         self._named[:, :count], self._named[:, count:-1] = np.arange(count), models
-        self._kin = np.minimum(evenly[2, :, -1] * count / _STRANGER_IN_A_GROUP, count).astype(int)
-        """The object whose group each world's stranger is of."""
+        self._kin = self._named.copy()
+        """The same for its group: a stranger, or a mislabelled object, may be of a known one."""
+        self._kin[:, -1] = np.minimum(evenly[2, :, -1] * count / _STRANGER_IN_A_GROUP, count)
         self._mislabel(confidence, evenly[2, :, :count], evenly[0, :, :count])
         self.boxes = self._imagined_boxes(confidence, models, evenly, normal)
 
     def _mislabel(self, confidence: Floats, whether: Floats, which: Floats) -> None:
         """Take some detections for what else was seen there, or a like kind, or something else."""
-        sure, unsure = _MISLABELLED
-        wrong = (whether < sure + (unsure - sure) * (1 - confidence) ** 2) & (confidence < 1)
+        rates = np.where(self._usual, _MISLABELLED, _MISLABELLED_RARE)
+        wrong = (whether < rates + _MISLABELLED_BY_DOUBT * (1 - confidence) ** 2) & (confidence < 1)
         if not wrong.any():
             return
         things, groups = self.scene.objects, self._groups
         for index in self.columns(wrong).tolist():
             rivals = {
                 self.labels[at]: at
-                for at, other in enumerate(things)
+                for at in range(len(things))
                 if self.labels[at] != self.labels[index]
-                and (
-                    (groups[at] and groups[at] == groups[index])
-                    or other.box.iou(things[index].box) > 0.4
-                )
+                and ((groups[at] and groups[at] == groups[index]) or self.overlaps[at, index] > 0.4)
             }
-            choices, worlds = np.array([*rivals.values(), len(things)]), wrong[:, index]
-            self._named[worlds, index] = choices[(which[worlds, index] * len(choices)).astype(int)]
+            # In half of those worlds it is a rival, and else nameless: in its group or in none.
+            names = [*rivals.values(), *[len(things)] * max(len(rivals), 2)]
+            kin = [*rivals.values(), *([index, len(things)] * len(names))][: len(names)]
+            worlds = wrong[:, index]
+            drawn = (which[worlds, index] * len(names)).astype(int)
+            self._named[worlds, index] = np.array(names)[drawn]
+            self._kin[worlds, index] = np.array(kin)[drawn]
 
     def _imagined_boxes(
         self, confidence: Floats, models: NDArray[np.int_], evenly: Floats, normal: Floats
@@ -107,13 +116,30 @@ class Worlds(Layout):
             size[:, count:-1] = sizes[models] * np.exp(0.4 * stretch[:, count:-1, :1] - 0.3)
         return np.concatenate([centre - size / 2, size], axis=-1)
 
+    @cached_property
+    def overlaps(self) -> Floats:
+        """The IoU of each pair of objects."""
+        start, size = self.plain.boxes[:, :2], self.plain.boxes[:, 2:]
+        ends = np.minimum((start + size)[:, None], start + size)
+        shared = (ends - np.maximum(start[:, None], start)).clip(0).prod(axis=2)
+        areas = size.prod(axis=1)
+        return shared / np.maximum(areas[:, None] + areas - shared, 1e-12)
+
+    @cached_property
+    def hits(self) -> Floats:
+        """[i, j]: the chance that guessing i points out the object, if that is j.
+
+        Two detections in one place may be one thing, and a doubtful box may be too far off.
+        """
+        doubt = np.array([1 - thing.confidence for thing in self.scene.objects])
+        both = (doubt[:, None] > 0) & (doubt > 0)
+        same = np.interp(self.overlaps, _SAME_PLACE, (0, 1)) * both
+        return np.maximum(same, np.eye(len(doubt))) * (1 - _BADLY_BOXED * doubt)
+
     def of_kind(self, kind: str) -> Flags:
         named = np.zeros(len(self.labels) + 1, bool)
         named[self.members.get(kind, [])] = True
-        flags = named[self._named]
-        if kind in self._groups:
-            flags[:, -1] = named[self._kin]
-        return flags
+        return named[self._kin if kind in self._groups else self._named]
 
     def having(self, attribute: str) -> Flags:
         """A word that is left out is false, but a colour or a key that is left out is unknown."""

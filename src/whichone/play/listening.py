@@ -1,6 +1,7 @@
 """From a person's words to the events of a game."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from whichone.belief import Belief, Told
 from whichone.errors import InputError
@@ -9,6 +10,7 @@ from whichone.language.question import Question
 from whichone.language.replies import chosen_option, read_reply
 
 _NAMES_SOUGHT = 2  # The object's own, and a landmark's.
+_AGREES = 0.1  # The least that some object must fit two descriptions at once.
 _UNJUDGED_FITS = 0.3  # Beside the best fit.
 
 
@@ -55,7 +57,22 @@ def told(words: str, view: View, belief: Belief | None = None) -> Told | None:
     if len(fits) and np.isnan(fits).all():
         return None
     fits = np.nan_to_num(fits, nan=_UNJUDGED_FITS * np.nanmax(fits, initial=0.5))
-    return Told(words, dict(zip((t.id for t in view.scene.objects), fits.tolist(), strict=True)))
+    by_id = dict(zip((thing.id for thing in view.scene.objects), fits.tolist(), strict=True))
+    return Told(words, by_id)
+
+
+def told_or_corrected(words: str, view: View, belief: Belief) -> Told | None:
+    """Words that name another kind than those before them are a correction. "The blue one" is not:
+    after "the mug", it asks for a blue mug, whether or not there is one."""
+    from whichone.grounding import names_in
+
+    event = told(words, view, belief)
+    if event is None or not belief.told or not names_in(words):
+        return event
+    earlier = [np.prod([old.fits.get(key, 0) for old in belief.told]) for key in event.fits]
+    if max(np.multiply(earlier, list(event.fits.values())), default=0) >= _AGREES:
+        return event
+    return replace(told(words, view) or event, corrects=True)
 
 
 def told_again(event: Told, view: View, before: View) -> Told:
@@ -67,4 +84,4 @@ def told_again(event: Told, view: View, before: View) -> Told:
         if thing.id in event.fits and labels.get(thing.id, thing.label) == thing.label
     }
     anew = told(event.words, view) if len(kept) < len(view.scene.objects) else None
-    return Told(event.words, {**event.fits, **(anew.fits if anew else {}), **kept})
+    return replace(event, fits={**event.fits, **(anew.fits if anew else {}), **kept})

@@ -20,7 +20,7 @@ from whichone.language.replies import read_reply
 from whichone.play.agents import DEFAULT_AGENT, load_agent
 from whichone.play.frames import tracked
 from whichone.play.guessing import chances_of
-from whichone.play.listening import looked_again, told, told_again, understood
+from whichone.play.listening import looked_again, told_again, told_or_corrected, understood
 from whichone.play.loop import MAX_QUESTIONS, Questions, Rounds, open_dialogue
 from whichone.play.naming import telling_looks
 from whichone.play.roles import Agent
@@ -255,7 +255,7 @@ class Match:
         """What the words tell, after a second look. If they are not understood, nothing changes."""
         before = self._views.candidates
         view = looked_again(before, words) if self._detected else before
-        event = told(words, view, belief)
+        event = told_or_corrected(words, view, belief)
         if event is not None and view is not before:
             self._replay(self._views.with_candidates(view), belief.read)
         return event
@@ -316,7 +316,7 @@ class Match:
         """Stops for an agent that knows neither the words said nor how sure it must be."""
         if self.agent.weighs_evidence or not dialogue.may_stop:
             return False
-        if self._sure is None and not self._belief.was_told:
+        if self._sure is None and not self._belief.told:
             return False
         dialogue.may_stop = self._sure is None
         return self.nothing_fits or max(self._believe(dialogue)) >= (self._sure or SURE)

@@ -8,7 +8,7 @@ from functools import partial
 from operator import is_not
 from typing import NamedTuple
 
-from whichone.belief import Belief
+from whichone.belief import Belief, Event
 from whichone.belief.worlds import Worlds
 from whichone.game import Turn
 from whichone.language.question import Question
@@ -16,12 +16,11 @@ from whichone.players.dialogue import Dialogue
 from whichone.players.planner.exact import Pool, ask_exactly
 from whichone.players.planner.person import Interviewer
 
-_BADLY_BOXED = 0.25  # At confidence 0: how often a real object's box is too far off.
-
 
 class _Notes(NamedTuple):
+    evidence: tuple[Event, ...]
     start: Belief
-    """After the dialogue's evidence, and before its turns."""
+    """After that evidence, and before any turn."""
     turns: tuple[Turn, ...]
     belief: Belief
     ask: Callable[[Dialogue, Belief], Question | None] | None = None
@@ -38,11 +37,7 @@ class Planner:
 
 
 def _believe(dialogue: Dialogue) -> list[float]:
-    chances = _caught_up(dialogue).belief.chances[:-1].tolist()
-    if dialogue.view.exact:
-        return chances
-    things = zip(chances, dialogue.view.scene.objects, strict=True)
-    return [chance * (1 - _BADLY_BOXED * (1 - thing.confidence)) for chance, thing in things]
+    return _caught_up(dialogue).belief.of_winning.tolist()
 
 
 def _ask(dialogue: Dialogue) -> Question | None:
@@ -62,10 +57,10 @@ def _caught_up(dialogue: Dialogue) -> _Notes:
     notes, turns = dialogue.memory, dialogue.turns
     if not (isinstance(notes, _Notes) and notes.start.view is dialogue.view):
         start = Belief(dialogue.view)
-        notes = _Notes(start, (), start)
-    if notes.start.events != dialogue.evidence:
+        notes = _Notes((), start, (), start)
+    if notes.evidence != dialogue.evidence:
         start = notes.start.afresh().after(dialogue.evidence)
-        notes = _Notes(start, (), start, notes.ask)
+        notes = _Notes(dialogue.evidence, start, (), start, notes.ask)
     known = len(notes.turns)
     if known > len(turns) or any(map(is_not, notes.turns, turns)):
         return notes._replace(turns=turns, belief=notes.start.after(turns))

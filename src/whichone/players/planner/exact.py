@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whichone.belief.bayes import certain_gain
-from whichone.belief.fold import EXACT_ERROR, Belief
+from whichone.belief.fold import EXACT_ERROR, NEWS, Belief
 from whichone.game import MAX_OBJECTS
 from whichone.language.meaning import Flags, Layout, Meaning, either, topic
 from whichone.language.phrasing import phrase, wordings_of
@@ -95,5 +95,5 @@ def ask_exactly(dialogue: Dialogue, belief: Belief, pool: Pool) -> Question | No
     if row is None or (dialogue.may_stop and gain[row] < _LEAST_GAIN):
         return None
     meaning, truth = pool.meaning(row), pool.truth[row]
-    reason = belief.reason(truth, gain[row], checks=not belief.is_news(truth[None])[0])
+    reason = belief.reason(truth, gain[row], checks=bool(belief.openness(truth[None])[0] < NEWS))
     return Question(phrase(meaning)).but(meaning=meaning, reason=reason)

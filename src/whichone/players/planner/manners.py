@@ -28,7 +28,6 @@ from whichone.language.meaning import (
 
 SEEN = 0.3
 """A person would not count a detection that is less likely than this."""
-_DOUBLE, _DOUBLE_OVERLAP = 0.5, 0.7  # Less likely than this, and inside another by this share.
 _CLEAR_HEIGHT = 0.06  # The least difference in height that shows, as a share of the picture.
 _CLEAR_RATIO = 1.5  # The least ratio of areas that does.
 _CORE = 0.2  # A border this close to an object's centre, as a share of its size, cuts through it.
@@ -73,22 +72,6 @@ def _is_plain(rank: Rank, layout: Layout) -> bool:
     if axis == 2:
         return last == 1 and all(high >= _CLEAR_RATIO * low for low, high in steps)
     return axis == 0 or all(high - low >= _CLEAR_HEIGHT for low, high in steps)
-
-
-def doubles_of(index: int, layout: Layout) -> list[int]:
-    """An object, and the doubtful detections that a person would take for that same object."""
-    things = layout.scene.objects
-    box = things[index].box
-    return [
-        at
-        for at, other in enumerate(things)
-        if at == index
-        or (
-            other.confidence < _DOUBLE
-            and layout.labels[at] == layout.labels[index]
-            and other.box.intersection(box) >= _DOUBLE_OVERLAP * min(other.box.area, box.area)
-        )
-    ]
 
 
 def judgements(meaning: Meaning, keys: dict[str, str]) -> set[object]:

@@ -10,6 +10,7 @@ from whichone.language.question import Question
 
 _MAX_OPTIONS = 4
 _LEAST_SHARE = 0.08  # Of the belief, for each option.
+_LEAST_COVERED = 0.5  # For all of them together.
 _MAX_OVERLAP = 0.25  # The share of an option that an earlier one may cover too.
 
 
@@ -20,6 +21,9 @@ def with_options(
     questions, each with its chance of a yes for each object."""
     aspect, chances = _aspect(best.meaning, keys), belief.chances
     alike = [(q, yes) for q, yes in others if aspect and _aspect(q.meaning, keys) == aspect]
+    if aspect == "kind":  # "A mug or a knife?", and not "a kitchen item or a tool?".
+        labels = set(map(Kind, belief.layout.labels))
+        alike = [(question, yes) for question, yes in alike if question.meaning in labels]
     chosen: list[tuple[Question, Floats]] = []
     covered = np.zeros(len(chances))
     for question, yes in sorted(alike, key=lambda pair: -(pair[1] @ chances)):
@@ -29,7 +33,7 @@ def with_options(
             covered = np.maximum(covered, yes)
         if len(chosen) == _MAX_OPTIONS:
             break
-    if len(chosen) < 2:
+    if len(chosen) < 2 or covered @ chances < _LEAST_COVERED:
         return None
     *most, last = options = tuple(_option(question) for question, _ in chosen)
     # Each object's chance of each reply, the last of which is "neither".

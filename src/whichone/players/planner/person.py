@@ -3,15 +3,15 @@
 import numpy as np
 
 from whichone.belief.bayes import expected_gain
-from whichone.belief.fold import Belief, Heard
+from whichone.belief.fold import NEWS, Belief, Heard
 from whichone.belief.worlds import Worlds
 from whichone.game import Answer
-from whichone.language.labels import with_capitals
-from whichone.language.meaning import Floats, Kind, Meaning, names_kinds, topic
+from whichone.language.labels import plain, with_capitals
+from whichone.language.meaning import Floats, Has, Kind, Meaning, Seen, names_kinds, topic
 from whichone.language.phrasing import CHECK, plainly
 from whichone.language.question import Question
 from whichone.players.dialogue import Dialogue
-from whichone.players.planner.manners import doubles_of, hesitation, judgements
+from whichone.players.planner.manners import hesitation, judgements
 from whichone.players.planner.options import with_options
 from whichone.players.planner.proposers import Proposal, Proposers, granted_kinds
 
@@ -19,7 +19,9 @@ SURE = 0.9
 """A person would rather correct a guess now and then than be asked on and on."""
 _LOST = 0.7  # With this chance that the object is not in view, it is time to ask for its name.
 _HESITATION_COST = 0.85  # The share of a question's gain that is lost where a person must hesitate.
-_CHECK_EASE = 0.2
+_CHECK_EASE, _NEW_CHECK_EASE = 0.2, 0.5  # Of an earlier question again, and of a new one.
+_ENTAILED = 0.002
+_IMPATIENCE = 0.2  # Each kind that is denied makes people turn sooner to places.
 _SPARE_QUESTIONS = 3  # With no more than the doubt needs, gain comes before ease.
 
 
@@ -32,15 +34,19 @@ class Interviewer:
 
     def ask(self, dialogue: Dialogue, belief: Belief) -> Question | None:
         chances, sure = belief.chances, dialogue.sure or SURE
-        leader = int(chances[:-1].argmax())
-        if not chances[leader] or (dialogue.may_stop and chances[-1] >= _LOST):
+        leader = int(belief.of_winning.argmax())
+        lost = chances[-1] >= _LOST or (belief.told and belief.is_lost)
+        if not chances[leader] or (dialogue.may_stop and lost):
             return None
         last = len(dialogue.turns) + 1 >= dialogue.limit
         denial = next((heard for heard in belief.denials(leader) if not heard.checked), None)
         skipped = self._skipped(dialogue, belief)
         if denial and self._judgements(denial.question.meaning) & skipped:
             denial = None
-        done = dialogue.may_stop and chances[doubles_of(leader, self._worlds.plain)].sum() >= sure
+        done = (
+            dialogue.may_stop
+            and belief.of_winning[leader] >= sure * self._worlds.hits[leader, leader]
+        )
         if not (done or (last and denial)):
             question = self._best(dialogue, belief, skipped)
             # A question that tells less is not worth a person's time.
@@ -82,49 +88,58 @@ class Interviewer:
             if dialogue.may_stop
             and not (heard.checked or self._judgements(heard.question.meaning) & skipped)
         ]
-        if not proposals and not checks:
+        if not proposals:
             return None
-        by_slot = np.array(
-            [
-                belief.chance_of_yes(self._question(p)) if p.chances else belief.layout.where(p[0])
-                for p in proposals
-            ]
-            + [belief.chance_of_yes(question) for question in checks],
-            float,
-        )
+        by_slot = [
+            belief.chance_of_yes(self._question(p)) if p.chances else self._worlds.where(p.meaning)
+            for p in proposals
+        ]
+        by_slot += map(belief.chance_of_yes, checks)
         errors = [belief.error(proposal.meaning) for proposal in proposals]
-        errors += [belief.error(question.meaning) for question in checks]
-        yes = belief.yes_by_object(by_slot)
+        errors += [belief.error(question.meaning, again=True) for question in checks]
+        stacked = np.array(by_slot, float)
+        yes = belief.yes_by_object(stacked)
         gain = expected_gain(belief.chances, yes, np.array(errors))
+        openness = belief.openness(stacked[: len(proposals)])
+        if belief.told:
+            said = f" {' '.join(plain(event.words) for event in belief.told).replace(',', '')} "
+            openness[[_is_among(proposal.meaning, said) for proposal in proposals]] = 0
 
-        torn = np.array([self._hesitation(proposal.meaning) for proposal in proposals], float)
-        doubt = torn.reshape(len(proposals), -1) @ belief.chances[:-1] if proposals else 0
-        ease = np.array([proposal.ease for proposal in proposals]) ** _patience(dialogue, belief)
-        news = belief.is_news(by_slot)[: len(proposals)]
-        # What is settled is not asked again in other words, unless the questions must be used up.
-        spare = [not dialogue.may_stop and not names_kinds(p.meaning) for p in proposals]
-        ease = ease * (1 - _HESITATION_COST * doubt) * np.where(news, 1, 0.5 * np.array(spare))
+        ease = self._ease(proposals, openness, dialogue, belief)
         worth = gain * np.concatenate([ease, np.full(len(checks), _CHECK_EASE)])
         best = int(worth.argmax())
         if worth[best] <= 1e-9:
             return None
+        is_check = best >= len(proposals) or bool(openness[best] < NEWS and belief.events)
+        reason = belief.reason(yes[best], gain[best], is_check)
         if best >= len(proposals):
-            reason = belief.reason(yes[best], gain[best], checks=True)
             return checks[best - len(proposals)].but(reason=reason)
         question = self._question(proposals[best])
-        reason = belief.reason(yes[best], gain[best], checks=not news[best])
-        if reason.checks:
+        if is_check:
             return question.but(CHECK + question, reason=reason)
         if dialogue.options:
-            open_rows = np.flatnonzero(news).tolist()
+            open_rows = np.flatnonzero(openness >= NEWS).tolist()
             others = [(self._question(proposals[row]), yes[row]) for row in open_rows]
             if choice := with_options(question, others, belief, self._worlds.keys):
                 return choice
         return question.but(reason=reason)
 
+    def _ease(
+        self, proposals: list[Proposal], openness: Floats, dialogue: Dialogue, belief: Belief
+    ) -> Floats:
+        """The share of its gain that each question keeps, for the effort that it takes."""
+        torn = np.array([self._hesitation(proposal.meaning) for proposal in proposals])
+        ease = np.array([proposal.ease for proposal in proposals]) ** _patience(dialogue, belief)
+        ease *= 1 - _HESITATION_COST * (torn @ belief.chances[:-1])
+        # A place that is all but settled may serve as a check. What follows from the answers is
+        # not asked, unless a set number of questions must be used up; and a kind never is.
+        may_check = np.array([not names_kinds(proposal.meaning) for proposal in proposals])
+        may_check &= (openness > _ENTAILED) | (not dialogue.may_stop)
+        return ease * np.where(openness >= NEWS, 1, _NEW_CHECK_EASE * may_check)
+
     def _question(self, proposal: Proposal) -> Question:
-        plain = f"is it {plainly(proposal.meaning)}?" if proposal.text is None else ""
-        text = proposal.text or with_capitals(plain, self._worlds.scene)
+        scene = self._worlds.scene
+        text = proposal.text or with_capitals(f"is it {plainly(proposal.meaning)}?", scene)
         return Question(text).but(meaning=proposal.meaning, chances=proposal.chances)
 
     def _hesitation(self, meaning: Meaning) -> Floats:
@@ -141,6 +156,14 @@ def _again(heard: Heard) -> Question:
     return question.but(CHECK + question.removeprefix(CHECK), reason=None)
 
 
+def _is_among(meaning: Meaning, said: str) -> bool:
+    """Whether the person has used its very words."""
+    match meaning:
+        case Kind(words) | Has(words) | Seen(_, words):
+            return f" {words} " in said
+    return False
+
+
 def _needs(meaning: Meaning, keys: dict[str, str]) -> set[object]:
     """Its judgements and its kind: who cannot tell a cup cannot tell the leftmost cup either."""
     kind = getattr(meaning, "kind", None)
@@ -151,4 +174,6 @@ def _patience(dialogue: Dialogue, belief: Belief) -> float:
     """From 1, where easy questions can be afforded, to near 0, where every bit counts."""
     chances = belief.chances[belief.chances > 0]
     spare = dialogue.limit - len(dialogue.turns) + chances @ np.log2(chances)
-    return float(np.clip(spare / _SPARE_QUESTIONS, 0.15, 1))
+    denied = [heard.question for heard in belief.heard.values() if heard.answer is Answer.NO]
+    misses = sum(names_kinds(question.meaning) for question in denied)
+    return float(np.clip(min(spare / _SPARE_QUESTIONS, 1 - _IMPATIENCE * misses), 0.15, 1))

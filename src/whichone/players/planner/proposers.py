@@ -37,6 +37,7 @@ _COLOUR, _LOOKS, _ROW, _LANDMARK = 0.95, 0.8, 0.5, 0.52
 _END_OF_ORDER = {"left": 0.47, "right": 0.47, "biggest": 0.4, "top": 0.35, "bottom": 0.35}
 _END_OF_ORDER |= {"smallest": 0.35}
 _COUNTING = 0.25
+_BEFORE_THE_KIND = 0.7  # What is left of an attribute's ease while the kind is open.
 _ZONES = {"left": 0.5, "right": 0.5, "top": 0.36, "bottom": 0.36}
 _ZONES |= {"left third": 0.34, "right third": 0.34, "top third": 0.27, "bottom third": 0.27}
 _ZONES |= {"big": 0.2, "small": 0.2}
@@ -67,6 +68,7 @@ class Proposers:
     def __init__(self, layout: Layout) -> None:
         self._layout, things = layout, layout.scene.objects
         self._kinds = list(layout.members)
+        self._detected = any(thing.confidence < 1 for thing in things)
         self._members = np.array([layout.of_kind(kind) for kind in self._kinds], float)
         self._groups = dict(zip(layout.labels, map(group_of, things), strict=True))
         said = {fact.words: fact.said for t in things for fact in facts_of(t, layout.scene)}
@@ -88,8 +90,14 @@ class Proposers:
         chances = belief.chances[:-1]
         by_kind = (self._members.reshape(-1, len(chances)) @ chances / chances.sum()).tolist()
         shares = dict(zip(self._kinds, by_kind, strict=True))
-        settled = self.settled_kinds(belief, shares)
-        proposals = [*self._of_kinds(shares), *self._attributes, *_ZONE_PROPOSALS]
+        granted = granted_kinds(belief)
+        settled = self._settled_kinds(belief, shares, granted)
+        # Where the caller's objects are all of one kind, that goes without saying.
+        alike = len(self._groups) == 1 and not self._detected
+        kinds = [] if alike else list(self._of_kinds(shares, granted))
+        early = _BEFORE_THE_KIND if kinds and not settled else 1
+        attributes = [each._replace(ease=each.ease * early) for each in self._attributes]
+        proposals = [*kinds, *attributes, *_ZONE_PROPOSALS]
         for kind in settled:
             proposals += _of_order(kind, min(len(self._layout.members[kind]), 4))
         for anchor in [a for a in self._anchors if shares[a] < 0.3][:_MAX_ANCHORS]:
@@ -99,9 +107,10 @@ class Proposers:
             proposals += self._of_looks(belief)
         return proposals
 
-    def settled_kinds(self, belief: Belief, shares: dict[str, float]) -> list[str]:
+    def _settled_kinds(
+        self, belief: Belief, shares: dict[str, float], granted: set[str]
+    ) -> list[str]:
         """The kinds that a question may take for granted."""
-        granted = granted_kinds(belief)
         # Once every other kind is ruled out, the last need not be asked for.
         unrefuted = belief.by_object(belief.unrefuted)[:-1]
         return [
@@ -112,8 +121,9 @@ class Proposers:
             and (kind in granted or members @ unrefuted >= 0.98 * unrefuted.sum() > 0)
         ]
 
-    def _of_kinds(self, shares: dict[str, float]) -> Iterator[Proposal]:
-        likely = sorted((k for k in shares if shares[k] >= _WORTH_NAMING), key=lambda k: -shares[k])
+    def _of_kinds(self, shares: dict[str, float], granted: set[str]) -> Iterator[Proposal]:
+        likely = [kind for kind in shares if shares[kind] >= _WORTH_NAMING and kind not in granted]
+        likely.sort(key=lambda kind: -shares[kind])
         for kind in likely:
             yield Proposal(Kind(kind), _KIND if kind in self._groups else _GROUP)
         # Only like kinds go together: "a cup or a bowl?", never "a handbag or a train?".
@@ -123,6 +133,9 @@ class Proposers:
                 yield Proposal(either(Kind(first), Kind(second)), _TWO_KINDS)
 
     def _of_rows(self, belief: Belief) -> Iterator[Proposal]:
+        # One doubtful box would put every count out.
+        if any(thing.confidence < _SURE_ANCHOR for thing in self._layout.scene.objects):
+            return
         places = self._layout.shelf[:, belief.in_play]
         if not places.size or not places.all():
             return
@@ -158,7 +171,7 @@ def granted_kinds(belief: Belief) -> set[str]:
         match question.meaning:
             case Kind(kind) | Rank(kind) if answer is Answer.YES:
                 kinds.add(kind)
-    if belief.was_told:
+    if belief.told:
         chances = belief.chances[:-1]
         members = belief.layout.members.items()
         kinds |= {kind for kind, own in members if chances[own].sum() >= _SETTLED * chances.sum()}
