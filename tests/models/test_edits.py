@@ -188,6 +188,7 @@ SOURCE_EDITS = {
     "loss": ("decoder.py", 'reduction="none")', 'reduction="none", label_smoothing=0.2)'),
     # No output shows this one, so only the code itself can.
     "gradient": ("trackers.py", "region(regions.vectors)", "region(regions.vectors.detach())"),
+    "step": ("decoding.py", "logits(state.hidden).float()", "logits(state.hidden).float() / 9"),
     "comment": ("trackers.py", "# B, m, d", "# A remark."),
 }
 
@@ -233,7 +234,7 @@ def test_an_equation_edited_in_the_source_is_the_one_that_runs(tmp_path):
     for name, found in json.loads(printed).items():
         (grads, play), (plain_grads, plain_play) = parts(*found["default"]), parts(*found["plain"])
         assert same_grads(grads, plain_grads) and same_play(play, plain_play), name
-        assert same_grads(grads, old_grads) == (name == "comment"), name
+        assert same_grads(grads, old_grads) == (name in ("comment", "step")), name
         assert same_play(play, old_play) == (name in ("comment", "loss", "gradient")), name
         edited = "tracker" if name == "gradient" else name
         assert found["fast"] == [slot for slot in unedited["fast"] if slot != edited], name

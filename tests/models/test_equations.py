@@ -1,6 +1,7 @@
 """The models against the papers' equations, written apart for one game at a time."""
 
 from collections import Counter
+from random import Random
 
 import pytest
 import torch
@@ -9,10 +10,13 @@ from torch import nn
 from torch.nn import functional as F
 
 from whichone.data.vocabulary import ANSWER_TOKENS, START
+from whichone.experiments.plain import PrintedVDST
 from whichone.game import Answer, Box, Object, Scene, View
 from whichone.models import fast
+from whichone.models.build import build
+from whichone.models.config import QuestionerConfig
 from whichone.models.guide import pointed_categories, random_categories
-from whichone.models.inputs import encode_objects, geometry
+from whichone.models.inputs import DialogueBatch, encode_objects, geometry
 from whichone.players.neural import TeacherForcing
 from whichone.players.partners import NeuralGuesser
 
@@ -116,6 +120,42 @@ def test_forward_pass_and_gradients_equal_the_plain_equations(name, features, ei
     for ours, theirs in zip(found, plain, strict=True):
         assert theirs.abs().max() > 0
         torch.testing.assert_close(ours, theirs, atol=2e-4 * (1 + theirs.abs().max()), rtol=0)
+
+
+def test_the_yardstick_of_bench_is_the_same_model():
+    config = QuestionerConfig(width=8, hidden=8, regions=4, features=5)
+    model = build(config, toys.model("vdst").vocabulary).requires_grad_(False)
+    for name, weight in model.named_parameters():
+        weight *= 60 if name == "attention.weight" else 4
+    encoder, decoder, tracker = model.encoder, model.decoder, model.tracker
+    printed = PrintedVDST(config, len(model.vocabulary.words))
+    weights = {
+        "mlp.weight": torch.cat([encoder.feature.weight, encoder.position.weight], 1),
+        "mlp.bias": encoder.feature.bias + encoder.position.bias,
+        "w.weight": model.attention.weight.transpose(0, 1).flatten(1),
+        "decoder.weight_ih_l0": torch.cat(
+            [decoder.from_context.weight, decoder.from_word.weight], 1
+        ),
+        "decoder.weight_hh_l0": decoder.from_memory.weight,
+        "decoder.bias_ih_l0": decoder.from_context.bias,
+        "decoder.bias_hh_l0": torch.zeros(32),
+    }
+    printed.load_state_dict(weights, strict=False)
+    printed.join_glimpses, printed.embedding = model.attention.merge, decoder.embed
+    printed.u, printed.v, printed.to_score = tracker.region, tracker.turn, tracker.score
+    printed.to_words = decoder.logits
+
+    view = View(toys.scene(Random(0), objects=4), torch.rand(4, 5).numpy())
+    objects = encode_objects([view], model.vocabulary, torch.device("cpu"), features=True)
+    batch = DialogueBatch(
+        torch.randint(8, 15, (1, 3, 2)), torch.tensor([[4, 3, 5]]), torch.full((1, 3), 2)
+    )
+    output = model(model.encode(objects), batch, torch.zeros(1, 3, 1))
+    regions = torch.cat([objects.features, objects.spatial], -1)
+    logits = printed(regions, output.words.inputs.view(3, 2, 1), batch.answers.T, greedy=False)
+    torch.testing.assert_close(
+        logits.flatten(0, 2), decoder.logits(output.hidden), atol=1e-4, rtol=1e-4
+    )
 
 
 def test_the_loss_of_hand_worked_logits(either_form):

@@ -11,7 +11,7 @@ from whichone.data.vocabulary import END
 from whichone.hardware import WIDE, native_bfloat16
 from whichone.models import fast
 from whichone.models.build import build
-from whichone.models.decoding import Decoding
+from whichone.models.decoding import Decoding, Stepper
 from whichone.models.fast import operators
 from whichone.models.fast.products import WideLinear
 from whichone.play.agents import load_agent
@@ -35,6 +35,7 @@ def loss_and_grads(model, dialogues, bfloat16=False):
 def test_each_fast_form_is_for_its_part_as_it_now_stands(part):
     """After editing a part, edit its form to match and put its digest in `FORMS`, or remove it."""
     assert fast.FORMS[part][1] == fast.source_digest(part)
+    assert fast.source_digest(Stepper) == fast.STEPPER_DIGEST
 
 
 @pytest.mark.parametrize("part", fast.FORMS, ids=lambda part: part.__name__)

@@ -8,7 +8,7 @@ from torch import nn
 from whichone.errors import InputError
 from whichone.models import attention, decoder, guide, regions, states, trackers
 from whichone.models.config import QuestionerConfig
-from whichone.models.part import Part, variant_parts
+from whichone.models.part import Part, can_be_named, variant_parts
 
 
 def standard_parts(config: QuestionerConfig) -> dict[str, type[Part]]:
@@ -62,15 +62,18 @@ def config_of(model: Any) -> Any:
     if held == chosen_parts(model.config):
         return model.config
     standard = standard_parts(model.config)
-    own = [part.__name__ for slot, part in held.items() if part is not standard.get(slot)]
-    config = replace(model.config, variant=",".join(own))
-    if held != chosen_parts(config):
-        raise InputError(f"{config.variant}: a part can be saved only from the slot that it names.")
-    return config
+    own = {slot: part for slot, part in held.items() if part is not standard.get(slot)}
+    for slot, part in own.items():
+        if not can_be_named(part) or getattr(part, "slot", None) != slot:
+            raise InputError(
+                f"{part.__name__} cannot be saved as the model's `{slot}`. Derive it from the part "
+                "that it replaces, and give it a name of its own."
+            )
+    return replace(model.config, variant=",".join(part.__name__ for part in own.values()))
 
 
 def _file_keys(model: nn.Module, prefix: str) -> dict[str, str]:
-    keys = {}
+    keys: dict[str, str] = {}
     for slot, part in model.named_children():
         if (own_prefix := getattr(part, "key_prefix", None)) is not None:
             keys |= {

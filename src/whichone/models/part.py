@@ -1,5 +1,6 @@
 """What the parts of a question generator have in common, a user's own among them."""
 
+from difflib import get_close_matches
 from typing import ClassVar
 
 from torch import nn
@@ -29,6 +30,10 @@ class Part(nn.Module):
             _DEFINED[cls.__name__] = cls
 
 
+def can_be_named(part: type) -> bool:
+    return _DEFINED.get(part.__name__) is part
+
+
 def variant_parts(config: QuestionerConfig) -> dict[str, type[Part]]:
     """The classes that `config.variant` names, by slot.
 
@@ -37,10 +42,13 @@ def variant_parts(config: QuestionerConfig) -> dict[str, type[Part]]:
     parts: dict[str, type[Part]] = {}
     for name in config.variant.replace(",", " ").split():
         if name not in _DEFINED:
+            guess = "".join(
+                f" Did you mean {n}?" for n in get_close_matches(name, _DEFINED, 1, 0.8)
+            )
             raise InputError(
                 f"This model has a part of its own, {name!r}, and no subclass of a whichone part "
                 "has that name. Import the code that defines it first, if you trust it: "
-                "`whichone --import FILE.py COMMAND`."
+                f"`whichone --import FILE.py COMMAND`.{guess}"
             )
         part = _DEFINED[name]
         if not hasattr(part, "slot"):

@@ -1,6 +1,6 @@
 """A trained question generator as a player: text and views in, text out."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from hashlib import shake_128
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ class RoundState(NamedTuple):
 class _Twin(NamedTuple):
     """A model made ready to play, as it was in this state."""
 
-    state: Hashable
+    state: list[object]
     model: QuestionGenerator
     write: Writer
 

@@ -92,7 +92,7 @@ class ReinforceObjective(Objective):
 
     def validate(self, games: Sequence[Game]) -> Loss:
         env = self._environment
-        agent = Agent("learner", self._player(Decoding()), env.guesser)
+        agent = Agent("learner", self._player(Decoding()), env.guesser, deterministic=True)
         played = play_batch(agent, env.answerer, games, self._settings.questions[0], env.viewer)
         won = sum(game.status == "success" for game in played)
         return Loss(torch.tensor(float(len(games) - won)), len(games), won)

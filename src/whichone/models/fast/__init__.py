@@ -6,7 +6,6 @@ the two equal. A part that was edited, subclassed, patched or replaced runs as i
 """
 
 import os
-from collections.abc import Hashable
 from copy import copy
 
 from torch import nn
@@ -44,6 +43,10 @@ FORMS: dict[type[nn.Module], tuple[type[FastForm], str]] = {
     WordLoss: (FastWordLoss, "ccd127b1eb60"),
 }
 """Each part's fast form, and the `source_digest` of the code that the form is equal to."""
+STEPPER_DIGEST = "9b4741f04085"
+
+for _plain in (*FORMS, Stepper):
+    source_digest(_plain)  # Read now, because a file may be edited while a run goes on.
 
 
 def fast_form(part: nn.Module) -> type[FastForm] | None:
@@ -64,14 +67,16 @@ def accelerated(model: QuestionGenerator) -> QuestionGenerator:
     return twin
 
 
-def state_of(model: QuestionGenerator) -> Hashable:
+def state_of(model: QuestionGenerator) -> list[object]:
     """While this stays the same, so may the model's twin."""
     parts = [(part, fast_form(part)) for part in model.children()]
     layers = [(layer, layer.training, is_stock(layer, type(layer))) for layer in model.modules()]
     weights = [(w.data_ptr(), w.is_inference() or w._version) for w in model.parameters()]
-    return (*parts, *layers, *weights)
+    return [*parts, *layers, *weights]
 
 
 def stepper(decoder: Decoder) -> Stepper:
     """For the decoder of a twin."""
-    return FastStepper(decoder) if isinstance(decoder, FastDecoder) else Stepper(decoder)
+    if isinstance(decoder, FastDecoder) and source_digest(Stepper) == STEPPER_DIGEST:
+        return FastStepper(decoder)
+    return Stepper(decoder)

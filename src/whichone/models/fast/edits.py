@@ -10,6 +10,7 @@ from types import CodeType, FunctionType
 from torch import nn
 
 _HOOKS = ("_forward_hooks", "_forward_pre_hooks", "_backward_hooks", "_backward_pre_hooks")
+_NOT_EQUATIONS = ("__init__", "__annotate_func__")
 
 
 def is_stock(module: nn.Module, kind: type) -> bool:
@@ -26,9 +27,9 @@ def source_digest(part: type) -> str:
     """Of a part's methods, and of the project's functions and numbers that they use, as they are
     in this process. Comments, docstrings and layout don't count, nor does `__init__`."""
     found: dict[object, None] = {}
-    for base in part.__mro__[: part.__mro__.index(nn.Module)]:
-        for name, method in vars(base).items():
-            if callable(method) and name != "__init__":
+    for base in part.__mro__:
+        for name, method in () if base in nn.Module.__mro__ else vars(base).items():
+            if callable(method) and name not in _NOT_EQUATIONS:
                 _collect(method, found)
     return _digest(tuple(found))
 
