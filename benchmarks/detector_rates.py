@@ -1,4 +1,4 @@
-"""Measures the detector's faults that the Protocol track imitates (evaluation/viewers.py).
+"""Measures the detector's faults that the Protocol track imitates (play/viewers.py).
 
     WHICHONE_DATA=... python benchmarks/detector_rates.py
 
@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import mean, pstdev
 
 from whichone.data.coco import read_coco
-from whichone.evaluation.viewers import MISSED
+from whichone.play.viewers import MISSED
 
 CONFIDENT = 0.5
 

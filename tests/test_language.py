@@ -114,3 +114,19 @@ def test_the_scripted_crowd_asks_as_people_do_in_any_domain():
         assert truths == [turn.answer is Answer.YES for turn in game.turns]
     assert sum(game.status == "success" for game in games) >= 195
     assert games == simulate(draw_games(scenes, 200), noise=0.0)
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("is it in the top row?", [0, 1, 2]),
+        ("is it in the second row from the top?", [3, 4, 5, 6]),
+        ("is it the third from the left in its row?", [2, 5]),
+        ("just to check, is it one of the two rightmost in its row?", [1, 2, 5, 6]),
+    ],
+)
+def test_places_on_a_shelf(question, expected):
+    corners = [(0, 0), (100, 5), (200, 0), (0, 100), (70, 95), (140, 100), (210, 100)]
+    bins = tuple(Object(i, "bin", Box(*corner, 60, 60)) for i, corner in enumerate(corners))
+    holds = Layout(Scene(300, 200, bins)).where(Reader().read(question))
+    assert holds.nonzero()[0].tolist() == expected

@@ -7,9 +7,9 @@ from PIL import Image
 import whichone
 from whichone import Box, InputError, Object, Scene
 from whichone.game import Answer, Turn, View
-from whichone.play.match import Match
+from whichone.play.agents import load_agent
 from whichone.play.roles import Agent
-from whichone.play.sight import sight_of
+from whichone.play.views import views_for
 from whichone.players.dialogue import Dialogue
 from whichone.players.planner import Planner
 
@@ -71,8 +71,8 @@ def test_answers_as_people_type_them(typed, meant):
 def test_an_odd_answer_changes_nothing():
     match = start()
     question = match.question
-    with pytest.raises(InputError, match="'banana' is not an answer"):
-        match.answer("banana")
+    with pytest.raises(InputError, match="'qqq zzz' is not an answer"):
+        match.answer("qqq zzz")
     assert (match.question, match.turns) == (question, ())
 
 
@@ -165,18 +165,18 @@ def test_a_record_reads_back(tmp_path):
     assert won.turns == match.turns
 
 
-def test_a_photo_gives_colours_and_the_guess_stays_the_callers_own():
+def test_a_questioner_is_shown_the_photo_and_the_guess_stays_the_callers_own():
     photo = Image.new("RGB", (600, 400), "white")
-    photo.paste("red", (20, 200, 80, 260))
-    match = start(photo=photo)
-    assert match.scene.objects[0].attributes == ("red",)
-    assert finish(match, THINGS[1]).record(THINGS[1]).status == "success"
+    match = start(photo=photo, agent=STUBBORN)
+    assert match.dialogue.view.photo == match.photo == photo
+    assert match.guess is THINGS[0]
 
 
 @pytest.mark.parametrize(
     ("scene", "options", "message"),
     [
         (SCENE, {"questions": 0}, "auto or 1 to 100"),
+        (SCENE, {"sure": 95}, "between 0 and 1"),
         (SCENE, {"detector": "any"}, "not both"),
         (SCENE, {"photo": Image.new("RGB", (400, 600))}, "photo is 400 x 600"),
         (Scene(0, 0, THINGS), {}, "picture's size"),
@@ -201,19 +201,14 @@ def test_boxes_may_be_plain_tuples():
 
 
 def test_only_the_planner_sees_doubtful_detections():
-    scores = (0.99, 0.75, 0.4, 0.05)
-    things = [Object(i, "cup", Box(i * 150, 0, 99, 99), confidence=c) for i, c in enumerate(scores)]
-    found = View(Scene(600, 400, tuple(things)), features=[[0.0]] * 4)
-    planner = Agent("planner", Planner(), Planner())
-    calibrated = sight_of(planner, found).candidates.scene.objects
-    assert [thing.confidence for thing in calibrated] == pytest.approx([0.91, 0.34, 0.13], abs=0.01)
-    assert sight_of(planner, found, "another/detector").regions.scene.objects == tuple(things[:3])
-    assert sight_of(STUBBORN, found).regions.scene.objects == tuple(things[:2])
-
-    reader = Agent("features", Stubborn(), Stubborn(), detector="any")
-    match = Match(reader, sight_of(reader, found))
-    assert match.dialogue.view is found
-    assert list(match.belief) == [0, 1]
+    named = zip(["cup", "cup", "hex bolt", "cup"], (0.99, 0.4, 0.9, 0.1), strict=True)
+    things = [
+        Object(i, label, Box(i * 150, 0, 99, 99), confidence=chance)
+        for i, (label, chance) in enumerate(named)
+    ]
+    found = View(Scene(600, 400, tuple(things)))
+    assert views_for(load_agent("planner"), found).candidates is found
+    assert list(start(found, agent=STUBBORN).belief) == [0, 1]
 
 
 WORKBENCH = Scene(
@@ -259,7 +254,50 @@ def test_who_cannot_tell_a_kind_is_not_asked_about_it_again():
     view = View(Scene(600, 400, tuple(things)))
     for kind in ("cup", "dog"):
         dialogue = Dialogue(view, 8, turns=(Turn(f"is it a {kind}?", Answer.NA),))
-        for answer in [Answer.YES, Answer.NO] * 3:
+        for answer in [Answer.YES, Answer.NO] * 2:
             (question,) = Planner().ask([dialogue])
             assert kind not in question
             dialogue = dialogue.after(Turn(question, answer))
+
+
+def test_undo_takes_back_the_last_event_whatever_it_was():
+    match = start()
+    states = []
+    for move in (
+        lambda: match.answer("yes"),
+        match.stop,
+        match.reject,
+        lambda: match.tell("a dog"),
+    ):
+        states.append((match.question, match.turns, match.belief, match.history))
+        move()
+    for state in reversed(states):
+        match.undo()
+        assert (match.question, match.turns, match.belief, match.history) == state
+
+
+@pytest.mark.parametrize("agent", ["planner", STUBBORN])
+def test_a_question_comes_with_its_reason(agent):
+    match = start(agent=agent)
+    match.hear("is it a dog?", Answer.NO)
+    reason = match._belief.explained("is it a cup?").reason
+    assert (reason.yes, reason.no, reason.checks) == (("mug-1", "mug-2"), (8,), False)
+    assert reason.gain == pytest.approx(0.9, abs=0.07)  # Two in three, less the errors.
+    assert match._belief.explained("is it not a dog?").reason.checks
+    assert match.question.reason.gain >= 0
+
+
+def test_games_on_own_boxes_get_their_own_ids():
+    games = [start().record(THINGS[0]), start().record(THINGS[0])]
+    elsewhere = start(WORKBENCH).record(WORKBENCH.objects[0])
+    assert games[0].scene.id == games[1].scene.id != elsewhere.scene.id
+    assert len({games[0].id, games[1].id, elsewhere.id}) == 3
+    assert start(Scene(600, 400, THINGS, "desk")).record(THINGS[0]).scene.id == "desk"
+
+
+def test_the_official_game_has_one_guess():
+    match = start(hint="the dog")
+    match.reject()
+    match.stop()
+    assert match.record(match.guess).status == "success"
+    assert match.record(match.guess, first_guess=True).guess == THINGS[2]

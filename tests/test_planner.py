@@ -10,15 +10,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from whichone.belief import Rejected
+from whichone.belief.bayes import certain_gain, expected_gain
 from whichone.data.coco import playable, read_coco
 from whichone.game import Answer, Box, Game, Object, Scene, Turn, View
-from whichone.language.meaning import Both, Kind, Layout, Near, Rank, Zone, topic
-from whichone.language.phrasing import Reader
+from whichone.language.labels import COCO_SUPERCATEGORY
+from whichone.language.meaning import Kind, Layout, Rank, Zone, names_kinds, topic
+from whichone.language.phrasing import CHECK, Reader
+from whichone.language.question import as_text
 from whichone.play.loop import self_play
 from whichone.players.dialogue import Dialogue
 from whichone.players.planner import Planner
-from whichone.players.planner.manners import hesitations, is_tactless, judgements
-from whichone.players.planner.worth import chance_of_winning, exact_gain, vague_gain
+from whichone.players.planner.bound import chance_of_winning
+from whichone.players.planner.manners import hesitation, judgements
 from whichone.players.scripted import ScriptedAnswerer
 
 YES, NO, NA = Answer.YES, Answer.NO, Answer.NA
@@ -48,9 +52,9 @@ def random_scene(seed, most=12):
     return Scene(600, 600, tuple(things), seed)
 
 
-def believe(scene, *turns, exact=False, prior=None):
+def believe(scene, *turns, exact=False):
     turns = tuple(Turn(*turn) for turn in turns)
-    return Planner().believe([Dialogue(View(scene, exact=exact), 12, turns=turns, prior=prior)])[0]
+    return Planner().believe([Dialogue(View(scene, exact=exact), 12, turns=turns)])[0]
 
 
 def play(games, questions, exact=True, noise=0.0, share=False):
@@ -99,8 +103,8 @@ def test_a_missing_colour_is_unknown_but_a_missing_attribute_is_false():
         belief = believe(scene, (f"is it {word}?", YES))
         return belief[1] / belief[0]
 
-    assert odds("metal") == pytest.approx(0.05 / 0.95)
-    assert 0.12 < odds("red") < 0.35
+    assert odds("metal") == pytest.approx(0.02 / 0.98)
+    assert 0.08 < odds("red") < 0.3
 
 
 def test_a_doubtful_detection_counts_for_less_until_the_answers_point_to_it():
@@ -116,19 +120,18 @@ def test_it_asks_about_the_callers_attributes():
     assert Planner().ask([Dialogue(View(scene), 5)]) == ["is it open?"]
 
 
-def test_a_prior_steers_the_question():
-    scene = row("cup", "cup", "dog", "dog")
-    (question,) = Planner().ask([Dialogue(View(scene), 5, prior=(0, 0, 1, 1))])
-    fits = Layout(scene).where(Reader().read(question))
-    assert fits >> 2 in (0b01, 0b10)
+def test_evidence_steers_the_question():
+    scene = row("cup", "cup", "cup", "cup")
+    (question,) = Planner().ask([Dialogue(View(scene), 5, evidence=(Rejected(0), Rejected(1)))])
+    assert Layout(scene).where(Reader().read(question))[2:].sum() == 1
+    assert sorted(question.reason.yes + question.reason.no) == [2, 3]
 
 
 def test_gains_are_in_bits():
-    belief, truth = np.array([0.5, 0.5]), np.array([[1.0, 1.0], [0.0, 1.0]])
-    assert exact_gain(belief, truth, 0.1) == pytest.approx([0.531, 0], abs=1e-3)
-    coin_toss = np.array([[0.25], [0.25]])
-    assert vague_gain(belief, coin_toss, 0.1) == pytest.approx([0])
-    assert vague_gain(belief, truth / 2, 0.1) == pytest.approx([0.531, 0], abs=1e-3)
+    belief, truth = np.array([0.5, 0.5]), np.array([[1.0, 0.0], [1.0, 1.0]])
+    assert certain_gain(belief, truth, 0.1) == pytest.approx([0.531, 0], abs=1e-3)
+    assert expected_gain(belief, truth, 0.1) == pytest.approx([0.531, 0], abs=1e-3)
+    assert expected_gain(belief, np.array([[0.5, 0.5]]), 0.1) == pytest.approx([0])
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.booleans()), min_size=2), st.integers(0, 4))
@@ -140,7 +143,7 @@ def test_chance_of_winning_equals_the_bound_written_plainly(objects, left):
         heard = belief * np.where(fits == answer, 0.9, 0.1)
         futures = [b * prod(run) for b in heard for run in product((0.9, 0.1), repeat=left)]
         expected += sum(sorted(futures)[-(2**left) :])
-    assert chance_of_winning(belief, fits[:, None], 0.1, left) == pytest.approx([expected])
+    assert chance_of_winning(belief, fits[None], 0.1, left) == pytest.approx([expected])
 
 
 @given(st.integers(0, 10_000), st.booleans())
@@ -150,10 +153,11 @@ def test_questions_are_short_well_formed_and_never_repeated(seed, exact):
     (dialogue,) = play(every_target(scene)[:1], 10, exact, noise=0.2)
     meanings = [reader.read(turn.question) for turn in dialogue.turns]
     assert meanings and None not in meanings
-    assert len(set(map(topic, meanings))) == len(meanings)
-    assert all(len(turn.question.split()) <= 12 for turn in dialogue.turns)
+    firsts = [reader.read(t.question) for t in dialogue.turns if not t.question.startswith(CHECK)]
+    assert len(set(map(topic, firsts))) == len(firsts)
+    assert all(len(turn.question.removeprefix(CHECK).split()) <= 12 for turn in dialogue.turns)
     # Without its memory it has only the text, which must mean to it what it meant when it asked.
-    forgetful = Dialogue(dialogue.view, 10, turns=dialogue.turns)
+    forgetful = Dialogue(dialogue.view, 10, turns=as_text(dialogue.turns))
     assert Planner().believe([forgetful]) == Planner().believe([dialogue])
 
 
@@ -199,24 +203,65 @@ def test_it_plays_a_hundred_objects():
 def test_people_hesitate_at_borders_sizes_and_close_heights():
     layout = Layout(row("cup", "cup", "cup"))  # Each takes 3% of the picture, at one height.
     clauses = [Zone("left"), Zone("top"), Rank("cup", "left"), Rank("cup", "top")]
-    assert hesitations(clauses, layout) == [0b010, 0, 0, 0b111]
-    assert hesitations([Zone("big")], Layout(row("cup", "cup"))) == [0b11]
+    torn = [np.broadcast_to(hesitation(clause, layout), 3).tolist() for clause in clauses]
+    assert torn == [[0, 1, 0], [0, 0, 0], [0, 0, 0], [1, 1, 1]]
+    assert hesitation(Zone("big"), Layout(row("cup", "cup"))).all()
 
 
-def test_what_was_said_is_not_asked_again_in_other_words():
-    layout = Layout(row("train", "car", "person"))
-    heard = {Kind("train"): YES, Zone("left"): NO, Both("train", Zone("top")): YES}
-    for clause in Kind("vehicle"), Near("train"), Zone("top right"), Both("car", Zone("right")):
-        assert is_tactless(clause, heard, layout)
-    assert not is_tactless(Zone("right third"), heard, layout)
-    assert not is_tactless(Kind("train"), {Kind("vehicle"): YES}, layout)
+@given(st.integers(0, 10_000))
+def test_a_person_is_asked_nothing_settled_odd_or_presumptuous(seed):
+    scene = random_scene(seed)
+    layout, reader = Layout(scene), Reader([scene])
+    for dialogue in play(every_target(scene)[:2], "auto", exact=False):
+        left, kind_granted = np.ones(len(scene.objects), bool), False
+        for turn in dialogue.turns:
+            meaning = reader.read(turn.question)
+            assert "third?" not in turn.question and "middle" not in turn.question
+            assert turn.question.reason.checks or not turn.question.startswith(CHECK)
+            if not turn.question.startswith(CHECK) and names_kinds(meaning):
+                assert not kind_granted
+                names = [kind.name for kind in getattr(meaning, "options", [meaning])]
+                assert len(names) == 1 or len({COCO_SUPERCATEGORY[name] for name in names}) == 1
+            if isinstance(meaning, Rank):
+                assert layout.where(Kind(meaning.kind))[left].all()
+            left &= layout.where(meaning) == (turn.answer is YES)
+            is_label = isinstance(meaning, Kind) and meaning.name in layout.labels
+            kind_granted |= is_label and turn.answer is YES
+
+
+@given(st.integers(0, 10_000))
+def test_like_objects_are_first_told_apart_by_colour(seed):
+    random = Random(seed)
+    colours = random.sample(
+        ["red", "blue", "green", "white", "black", "pink"], random.randint(2, 5)
+    )
+    boxes = [Box(random.uniform(0, 500), random.uniform(0, 300), 60, 60) for _ in colours]
+    mugs = [Object(c, "mug", box, {"colour": c}) for c, box in zip(colours, boxes, strict=True)]
+    (question,) = Planner().ask([Dialogue(View(Scene(600, 400, tuple(mugs))), 12, True)])
+    assert question in [f"is it {colour}?" for colour in colours]
+
+
+def test_it_finds_every_bin_of_a_shelf():
+    corners = product(range(20, 880, 108), range(20, 500, 120))
+    bins = tuple(Object(i, "bin", Box(*corner, 95, 95)) for i, corner in enumerate(corners))
+    games = every_target(Scene(900, 500, bins))
+    assert len(games) == 32
+    assert success(games, play(games, "auto", exact=False, share=True)) == 1
+
+
+def test_two_detections_in_one_place_are_one_guess():
+    boxes = [Box(10, 10, 50, 50), Box(11, 10, 50, 50), Box(200, 10, 50, 50)]
+    named = zip(["chair", "bench", "dog"], boxes, [0.5, 0.4, 0.6], strict=True)
+    things = tuple(Object(label, label, box, confidence=chance) for label, box, chance in named)
+    belief = believe(Scene(300, 100, things))
+    assert belief[0] > belief[2] > belief[1] and sum(belief) < 1
 
 
 def test_what_a_person_could_not_judge_is_left_alone():
     scene = row("cup", "cup", "cup", "cup")
     dialogue, judged = Dialogue(View(scene), 6), []
     while (question := Planner().ask([dialogue])[0]) and len(dialogue.turns) < 6:
-        judged += judgements(Reader().read(question))
+        judged += judgements(Reader().read(question), {})
         dialogue = dialogue.after(Turn(question, NA))
     assert len(judged) == len(set(judged)) >= 4
 

@@ -1,5 +1,7 @@
 """Bayes' rule for one answer, and what an answer is expected to tell."""
 
+from functools import cache
+
 import numpy as np
 
 from whichone.language.meaning import Flags, Floats
@@ -25,7 +27,12 @@ def expected_gain(belief: Floats, yes: Floats, error: Floats | float) -> Floats:
 
 def certain_gain(belief: Floats, truth: Floats, error: float) -> Floats:
     """The same, several times faster, where `truth` holds only 0 and 1."""
-    return _entropy(truth @ belief, error) - _entropy(0.0, error)
+    return _entropy(truth @ belief, error) - _bits_of_error(error)
+
+
+@cache
+def _bits_of_error(error: float) -> Floats:
+    return _entropy(0.0, error)
 
 
 def _entropy(yes: Floats | float, error: Floats | float) -> Floats:

@@ -15,6 +15,8 @@ class Told(Struct, frozen=True):
     """How well the words fitted each object when they were said, from 0 to 1."""
     corrects: bool = False
     """Whether they take the place of what was told before: "no, I want the pliers"."""
+    overrules: frozenset[str] = frozenset()
+    """The earlier questions whose answers they take back: "the dog", after a no to "a dog?"."""
 
 
 class Rejected(Struct, frozen=True):

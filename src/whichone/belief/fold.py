@@ -1,16 +1,15 @@
 """A belief: the prior of a view's worlds, after each event of a log in turn."""
 
 from collections.abc import Iterable
-from copy import copy
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from whichone.belief.bayes import expected_gain, updated
 from whichone.belief.events import Event, Rejected, Told
 from whichone.belief.worlds import Worlds
-from whichone.game import Answer, Turn, View
+from whichone.game import Answer, Id, Turn, View
 from whichone.language.meaning import (
     Flags,
     Floats,
@@ -66,14 +65,17 @@ class Belief:
         """Those that stand: a description that was corrected is gone."""
         self.heard: dict[Meaning | str, Heard] = {}
         """The last yes or no on each topic."""
+        self._overruled: frozenset[str] = frozenset()
         self._readers: list[Reader] = []  # Made when needed, and shared with later beliefs.
 
     def after(self, events: Iterable[Event]) -> Self:
-        belief = copy(self)
+        belief = object.__new__(type(self))  # `copy` takes five times as long.
+        fields = vars(belief)
+        fields.update(vars(self))
+        for cached in ("chances", "unrefuted", "of_winning"):
+            fields.pop(cached, None)
         for event in events:
             belief._take(event)
-        for name in ("chances", "unrefuted", "of_winning"):
-            vars(belief).pop(name, None)
         return belief
 
     def afresh(self, chances: Floats | None = None) -> Self:
@@ -83,12 +85,15 @@ class Belief:
             slots = np.pad(chances, (0, self.prior.shape[-1] - len(chances)))
             belief._first_weights = updated(np.ones(self.prior.shape), slots, 0)
         belief.weights, belief.events, belief.heard = belief._first_weights, (), {}
+        belief._overruled = frozenset()
         return belief
 
     def _take(self, event: Event) -> None:
-        if isinstance(event, Told) and event.corrects:
-            rest = self.afresh().after(e for e in self.events if not isinstance(e, Told))
-            self.weights, self.events = rest.weights, rest.events
+        if isinstance(event, Told) and (event.corrects or event.overrules):
+            anew = self.afresh()
+            anew._overruled = self._overruled | event.overrules
+            standing = (e for e in self.events if not (event.corrects and isinstance(e, Told)))
+            vars(self).update(vars(anew.after(standing)))
         self.events += (event,)
         match event:
             case Told():
@@ -109,7 +114,9 @@ class Belief:
         if again and (self.view.exact or not question.startswith(CHECK)):
             return
         yes = self.chance_of_yes(question)
-        fits = yes if answer is Answer.YES else 1.0 - yes
+        fits: Any = yes if answer is Answer.YES else (~yes if yes.dtype == bool else 1 - yes)
+        if question in self._overruled:
+            fits = np.full(yes.shape, 0.5)
         # A second thought overrules the first, so it counts double.
         overrules = again and answer is not self.heard[about].answer
         error = (
@@ -217,8 +224,8 @@ class Belief:
     @property
     def in_play(self) -> Flags:
         """The objects that are still worth a thought."""
-        chances = self.by_object(self.weights)[:-1]
-        return chances > _IN_PLAY * chances.max(initial=0)
+        chances = self.by_object(self.weights)[:-1] if self.worlds else self.weights
+        return chances > _IN_PLAY * max(chances.tolist(), default=0)
 
     @cached_property
     def unrefuted(self) -> Floats:
@@ -247,12 +254,15 @@ class Belief:
             heard for heard in self.heard.values() if np.mean(heard.fits[..., index]) <= _DENIED
         ]
 
-    def reason(self, yes: Floats, gain: float, checks: bool) -> Reason:
-        """Of a question with this chance of a yes for each object."""
-        things, sides = self.view.scene.objects, ([], [])  # type: ignore[var-annotated]
+    def reason(self, yes: Floats, gain: float, checks: bool | None = None) -> Reason:
+        """Of a question with this chance of a yes for each object. Unless told otherwise, it only
+        checks if it splits none of those in play."""
+        split: tuple[list[Id], list[Id]] = ([], [])
+        things, chances = self.view.scene.objects, yes.tolist()
         for index in self.in_play.nonzero()[0].tolist():
-            sides[bool(yes[index] < 0.5)].append(things[index].id)
-        return Reason(tuple(sides[0]), tuple(sides[1]), max(float(gain), 0.0), checks)
+            split[chances[index] < 0.5].append(things[index].id)
+        checks = not all(split) if checks is None else checks
+        return Reason(tuple(split[0]), tuple(split[1]), max(float(gain), 0.0), checks)
 
     def explained(self, text: str) -> Question:
         """Anyone's question, with its meaning and with the reason that this belief sees in it."""

@@ -6,11 +6,13 @@ from msgspec.structs import replace
 from whichone.belief import Belief, Told
 from whichone.errors import InputError
 from whichone.game import Answer, Turn, View
+from whichone.language.meaning import names_kinds
 from whichone.language.question import Question
 from whichone.language.replies import chosen_option, read_reply
 
 _NAMES_SOUGHT = 2  # The object's own, and a landmark's.
 _AGREES = 0.1  # The least that some object must fit two descriptions at once.
+_NAMES_IT = 0.5
 _UNJUDGED_FITS = 0.3  # Beside the best fit.
 
 
@@ -62,17 +64,22 @@ def told(words: str, view: View, belief: Belief | None = None) -> Told | None:
 
 
 def told_or_corrected(words: str, view: View, belief: Belief) -> Told | None:
-    """Words that name another kind than those before them are a correction. "The blue one" is not:
+    """Words that name another kind than was said before are a correction. "The blue one" is not:
     after "the mug", it asks for a blue mug, whether or not there is one."""
     from whichone.grounding import names_in
 
     event = told(words, view, belief)
-    if event is None or not belief.told or not names_in(words):
+    if event is None or not belief.events or not event.fits or not names_in(words):
         return event
     earlier = [np.prod([old.fits.get(key, 0) for old in belief.told]) for key in event.fits]
-    if max(np.multiply(earlier, list(event.fits.values())), default=0) >= _AGREES:
+    if belief.told and max(np.multiply(earlier, list(event.fits.values()))) < _AGREES:
+        event = replace(told(words, view) or event, corrects=True)
+    ids = [thing.id for thing in belief.view.scene.objects]
+    best = max(event.fits, key=event.fits.__getitem__)
+    if event.fits[best] < _NAMES_IT or best not in ids:
         return event
-    return replace(told(words, view) or event, corrects=True)
+    denials = (heard.question for heard in belief.denials(ids.index(best)))
+    return replace(event, overrules=frozenset(str(q) for q in denials if names_kinds(q.meaning)))
 
 
 def told_again(event: Told, view: View, before: View) -> Told:

@@ -115,7 +115,7 @@ class ScriptedQuestioner:
         ):
             if fits is not None:
                 # An answer that rules out everything means that an earlier one was wrong.
-                suspects = next(some for some in (suspects & fits, fits, suspects) if some.any())
+                suspects = next(filter(np.count_nonzero, (suspects & fits, fits)), suspects)
                 asked.add(topic(self._listener.reader.read(turn.question) or Meaning()))
         labels = [layout.labels[index] for index in suspects.nonzero()[0]]
         meaning = self._about_kind(layout, labels, asked)
@@ -172,7 +172,9 @@ class ScriptedQuestioner:
             idea = options[int(len(options) * random.random() ** 1.5)]
             chosen = layout.where(idea)
             inside = np.count_nonzero(chosen & suspects)
-            splits = inside < len(labels) or (len(labels) == 1 and not chosen.all())
+            splits = inside < len(labels) or (
+                len(labels) == 1 and np.count_nonzero(chosen) < len(chosen)
+            )
             if inside and splits and topic(idea) not in asked:
                 ideas.append((abs(inside / len(labels) - 0.5), idea))
                 if len(ideas) == self._IDEAS:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whichone.belief.bayes import certain_gain
-from whichone.belief.fold import EXACT_ERROR, NEWS, Belief
-from whichone.game import MAX_OBJECTS
+from whichone.belief.fold import EXACT_ERROR, Belief
+from whichone.game import MAX_OBJECTS, Answer
 from whichone.language.meaning import Flags, Layout, Meaning, either, topic
 from whichone.language.phrasing import phrase, wordings_of
 from whichone.language.question import Question
@@ -90,10 +90,10 @@ def ask_exactly(dialogue: Dialogue, belief: Belief, pool: Pool) -> Question | No
     worth, left = gain - pool.cost, dialogue.limit - len(dialogue.turns) - 1
     if not dialogue.may_stop and 0 <= left < _HORIZON:
         worth = chance_of_winning(weights, pool.truth, EXACT_ERROR, left) + _GAIN_IN_WINS * worth
-    asked = (belief.read(turn.question).meaning for turn in dialogue.turns)
-    row = pool.best(worth, {topic(meaning) for meaning in asked if meaning})
+    skipped = (belief.read(t.question).meaning for t in dialogue.turns if t.answer is Answer.NA)
+    row = pool.best(worth, {*belief.heard, *map(topic, filter(None, skipped))})
     if row is None or (dialogue.may_stop and gain[row] < _LEAST_GAIN):
         return None
-    meaning, truth = pool.meaning(row), pool.truth[row]
-    reason = belief.reason(truth, gain[row], checks=bool(belief.openness(truth[None])[0] < NEWS))
-    return Question(phrase(meaning)).but(meaning=meaning, reason=reason)
+    question = Question(phrase(meaning := pool.meaning(row)))
+    question.meaning, question.reason = meaning, belief.reason(pool.truth[row], gain[row])
+    return question

@@ -47,15 +47,19 @@ class Interviewer:
             dialogue.may_stop
             and belief.of_winning[leader] >= sure * self._worlds.hits[leader, leader]
         )
+        # The kind comes first, even where it is the only one left.
+        confirmation = self._confirmation(belief, leader, skipped) if sure >= SURE else None
+        kin = self._worlds.members.get(self._worlds.labels[leader], [])
+        if confirmation and dialogue.may_stop and chances[kin].sum() >= SURE * chances[:-1].sum():
+            return belief.explained(confirmation)
         if not (done or (last and denial)):
             question = self._best(dialogue, belief, skipped)
             # A question that tells less is not worth a person's time.
             least = (1 - sure) / 2 if dialogue.may_stop else 0
             if question and question.reason and question.reason.gain >= least:
                 return question
-        if denial:
-            return belief.explained(_again(denial))
-        return self._confirmation(belief, leader, skipped) if sure >= SURE else None
+        last_word = _again(denial) if denial else confirmation
+        return belief.explained(last_word) if last_word else None
 
     def _judgements(self, meaning: Meaning | None) -> set[object]:
         return judgements(meaning, self._worlds.keys) if meaning else set()
@@ -73,7 +77,7 @@ class Interviewer:
         asked = kind in belief.heard or kind in skipped or label in granted_kinds(belief)
         if asked or not label or len(set(layout.labels)) == 1:
             return None
-        return belief.explained(self._question(Proposal(kind, 1)))
+        return self._question(Proposal(kind, 1))
 
     def _best(self, dialogue: Dialogue, belief: Belief, skipped: set[object]) -> Question | None:
         proposals = [

@@ -1,1 +1,0 @@
-from whichone.play.viewers import *  # noqa: F403
