@@ -89,7 +89,7 @@ def test_a_guess_that_was_denied_is_checked_first():
     assert match.done and match.guess is RED and match.confidence > 0.95
 
 
-@pytest.mark.parametrize("agent", ["planner", STUBBORN])
+@pytest.mark.parametrize("agent", ["planner", "ocvd-plus"])
 def test_the_leftmost_keeps_what_it_meant(agent):
     match = start(TABLE, agent=agent)
     match.hear("is it the leftmost mug?", Answer.YES)
@@ -179,4 +179,7 @@ def test_questions_with_options():
     assert match.done and match.guess is BLUE
     match.undo()
     match.answer("neither")
+    while not match.done:
+        assert match.question.reason.checks
+        match.answer("no")
     assert match.nothing_fits
