@@ -76,6 +76,3 @@ def self_play(
         waiting = [games[place] for place in rounds.questions]
         rounds.hear(answerer.answer(waiting, list(rounds.questions.values())))
     return rounds.dialogues
-
-
-Table = Rounds

@@ -105,6 +105,8 @@ class Interviewer:
         yes = belief.yes_by_object(stacked)
         gain = expected_gain(belief.chances, yes, np.array(errors))
         openness = belief.openness(stacked[: len(proposals)])
+        if not self._worlds.detected and belief.by_object(belief.unrefuted)[-1] > SURE:
+            openness[:] = 0  # Every object is denied, so only a check can help.
         if belief.told:
             said = f" {' '.join(plain(event.words) for event in belief.told).replace(',', '')} "
             openness[[_is_among(proposal.meaning, said) for proposal in proposals]] = 0
