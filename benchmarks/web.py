@@ -1,4 +1,4 @@
-"""Times a real `whichone serve` over loopback: python benchmarks/web.py [AGENT]
+"""Times a real `whichone serve` over loopback: python benchmarks/web.py [--class-only]
 
 Uses the photographs under WHICHONE_DATA if it is set, and else the sample.
 """
@@ -22,6 +22,11 @@ from whichone.players.scripted import ScriptedAnswerer
 from whichone.vision.photo import load_photo, sample_photo
 
 LABELS = ["person"] * 4 + ["cup", "cup", "chair", "chair", "bottle", "dog", "book", "laptop"]
+QUESTIONS = [
+    f"is it {words}?"
+    for words in ["a person", "an animal", "food", "furniture", "on the left", "big", "in the front", "red", "white", "black", "made of metal", "made of wood", "round", "standing", "sitting", "wearing a hat", "striped", "alive", "something you can hold", "next to a person"]
+]
+PUPILS = 30
 ANSWERER = ScriptedAnswerer(Reader())
 
 
@@ -37,6 +42,19 @@ def random_game(seed, most=20):
         for place in range(random.randint(3, most))
     )
     return Game(seed, Scene(640, 480, things), random.choice(things))
+
+
+def largest_scene(seed):
+    random = Random(seed)
+    objects = [
+        {
+            "label": f"part {place}",
+            "box": [random.randint(0, 580), random.randint(0, 420), 50, 50],
+            "attributes": [f"mark {random.randrange(5000)}" for _ in range(10)],
+        }
+        for place in range(100)
+    ]
+    return {"width": 640, "height": 480, "objects": objects}
 
 
 def post(client, path, **request):
@@ -70,13 +88,40 @@ def first_question(client, photo):
     return time.perf_counter() - began
 
 
-def photos(size=None):
+def photos(size=None, count=6, first=0):
+    """No photo is used twice, since the server remembers what it found."""
     folder = os.environ.get("WHICHONE_DATA")
-    paths = sorted(Path(folder, "photos").glob("*.jpg"))[:6] if folder else []
-    for picture in map(load_photo, paths) if paths else [sample_photo()] * 6:
+    paths = sorted(Path(folder, "photos").glob("*.jpg"))[first : first + count] if folder else []
+    samples = (sample_photo().rotate(degrees) for degrees in range(first, first + count))
+    for picture in map(load_photo, paths) if paths else samples:
         file = BytesIO()
         picture.resize(size or picture.size).save(file, "JPEG", quality=92)
         yield file.getvalue()
+
+
+def pupil(client, photo, seed, waits):
+    """Two games in each mode on the class's photo, with a few seconds' thought before each move."""
+    random = Random(seed)
+
+    def move(route, state, action, **body):
+        time.sleep(random.uniform(1, 4))
+        began = time.perf_counter()
+        state = post(
+            client, f"{route}/{state['id']}/{action}", json={"step": state["step"], **body}
+        )
+        waits[route].append(time.perf_counter() - began)
+        return state
+
+    for route in random.sample(["matches", "riddles"] * 2, 4):
+        state = post(client, route, json={"photo": photo})
+        if route == "riddles":
+            for question in random.sample(QUESTIONS, 4):
+                state = move(route, state, "ask", question=question)
+            continue
+        meant = random.choice([thing for thing in state["scene"]["objects"] if thing["clear"]])
+        while not state["done"]:
+            answer = "yes" if meant["id"] in state["reason"]["yes"] else "no"
+            state = move(route, state, "answer", answer=answer)
 
 
 def measure(client, server):
@@ -90,7 +135,7 @@ def measure(client, server):
             flush=True,
         )
 
-    small, large = list(photos()), list(photos((4032, 3024)))
+    small, large = list(photos()), list(photos((4032, 3024), count=10, first=20))
     games, alone = [random_game(seed) for seed in range(50)], []
 
     def one_at_a_time():
@@ -108,29 +153,41 @@ def measure(client, server):
     def during_detection():
         waits, random = [], Random(0)
         with ThreadPoolExecutor(1) as pool:
-            uploads = pool.submit(lambda: [first_question(client, photo) for photo in large[:4]])
+            uploads = pool.submit(lambda: [first_question(client, photo) for photo in large[6:]])
             while not uploads.done():
                 play(client, random.choice(games), waits)
             uploads.result()
         return waits
 
-    first_question(client, small[0])  # Warms the detector.
+    def a_class():
+        photo = post(client, "photos", content=next(photos(count=1, first=12)))["id"]
+        with ThreadPoolExecutor(PUPILS) as pool:
+            list(pool.map(lambda seed: pupil(client, photo, seed, class_waits), range(PUPILS)))
+        return class_waits["matches"] + class_waits["riddles"]
+
+    class_waits = {"matches": [], "riddles": []}
+    first_question(client, next(photos(count=1, first=13)))  # Warms the models.
+    report(f"Any move, {PUPILS} players on one photo", a_class)
+    report("  of which answers to the agent", lambda: class_waits["matches"])
+    report("  and questions to the server", lambda: class_waits["riddles"])
+    if "--class-only" in sys.argv:
+        return
     report("Upload to first question, 640 px", lambda: [first_question(client, p) for p in small])
-    report("Upload to first question, 12 MP", lambda: [first_question(client, p) for p in large])
+    report(
+        "Upload to first question, 12 MP", lambda: [first_question(client, p) for p in large[:6]]
+    )
     report("Answer", one_at_a_time)
     report("Answer, 50 matches at once, none crossed", all_at_once)
     report("Answer, while photos are being detected", during_detection)
-    for seed in range(2001):
-        if seed % 500 == 0:
-            print(
-                f"Memory after {seed:4} abandoned matches: {server.memory_info().rss / 1e6:.0f} MB"
-            )
-        begin(client, random_game(1000 + seed, most=4))  # Small, to keep the run short.
+    for count in range(121):
+        if count % 40 == 0:
+            memory = server.memory_info().rss / 1e6
+            print(f"Memory after {count:3} of the largest matches: {memory:.0f} MB", flush=True)
+        post(client, "matches", json={"scene": largest_scene(count)})
 
 
 def main():
     command = [sys.executable, "-m", "whichone", "serve", "--port", "0"]
-    command += ["--agent", sys.argv[1]] if sys.argv[1:] else []
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             link = process.stdout.readline().strip()

@@ -221,10 +221,11 @@ def test_on_a_phone_the_question_is_in_view_and_a_covered_object_can_be_tapped(p
         ("bowl", (0.5, 0.39, 0.11, 0.22)),
         ("spoon", (0.8, 0.8, 0.01, 0.01)),
     ]
+    assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
     page.tap("#sample")
     for selector in ("#stage", "#match-title", "#yes", "#unsure"):
         expect(page.locator(selector)).to_be_in_viewport(ratio=0.99)
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
     for selector in ("#stop", "#show"):
         click(page, selector)
     expect(page.locator("#reveal")).to_be_visible()
@@ -274,8 +275,9 @@ def test_a_class_from_the_link_to_the_teachers_list(browser, site, make_app, jpe
         pupil.goto(link)
         expect(pupil.locator("#drop")).to_contain_text("go to the teacher", use_inner_text=True)
         upload(teacher, jpeg())
-        expect(pupil.locator("#match-eyebrow")).to_have_text("Question 1")
         pupil.fill("#player", MARKUP)
+        pupil.tap("#class-tile")
+        expect(pupil.locator("#match-eyebrow")).to_have_text("Question 1")
         click(pupil, "[data-mode=riddle]")
         click(pupil, "#give-up")
         expect(teacher.locator("#games tr")).to_contain_text(f"{MARKUP}You guess")

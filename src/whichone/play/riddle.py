@@ -107,19 +107,20 @@ class Riddle:
     def ask(self, text: str) -> Answer:
         if len(self.turns) >= MAX_QUESTIONS:
             raise InputError(f"You have asked the most, {len(self.turns)} questions. Guess now.")
-        chances = ground(text, self._view, self._belief.in_play)
+        question = self._grounded(text, self._belief)
         answer = firm_answer(text, self._view, self.scene.objects.index(self._target))
-        by_id = zip(self.belief, np.nan_to_num(chances, nan=0.5).tolist(), strict=True)
-        turn = Turn(self._belief.explained(Question(text).but(chances=dict(by_id))), answer)
+        turn = Turn(question, answer)
         self.turns, self._belief = (*self.turns, turn), self._belief.after([turn])
-        self.advice = self._advice(np.isnan(chances).all()) if answer is Answer.NA else None
+        self.advice = self._advice(question) if answer is Answer.NA else None
         return answer
 
     def suggestion(self, asked: int) -> Question | None:
         """What the planner would ask after the first so many turns. None if it would guess."""
         dialogue = Dialogue(self._belief.view, MAX_QUESTIONS, True, self.turns[:asked])
         [question] = Planner().ask([dialogue])
-        return None if question is None else self._belief.read(question)
+        # Its worth is measured as that of the person's question is.
+        before = self._belief.afresh().after(dialogue.turns)
+        return self._grounded(question, before) if question else None
 
     def record(self, guess: Object | None) -> Game:
         """The game as it ends with this guess, or with none if the person gives up."""
@@ -132,8 +133,15 @@ class Riddle:
         shares = (chances / chances.sum()).tolist()
         return {thing.id: share for thing, share in zip(self.scene.objects, shares, strict=True)}
 
-    def _advice(self, unjudged: bool) -> str:
-        if not unjudged:
+    def _grounded(self, text: str, belief: Belief) -> Question:
+        """With its chances, and with its reason if it can be judged at all."""
+        chances = ground(text, self._view, belief.in_play)
+        by_id = zip(self.belief, np.nan_to_num(chances, nan=0.5).tolist(), strict=True)
+        question = Question(text).but(chances=dict(by_id))
+        return question if np.isnan(chances).all() else belief.explained(question)
+
+    def _advice(self, asked: Question) -> str:
+        if asked.reason:
             why = "That could go either way for mine."
         elif self._view.photo is not None and self._view.sees:
             why = "I can't judge that. Ask one yes/no thing that the photo shows."

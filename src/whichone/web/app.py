@@ -35,8 +35,7 @@ def create_app(
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        if server.models.has_detector():  # Else it would take a download that nobody asked for.
-            server.uploads.sample()
+        server.warm_up()
         yield
         server.uploads.close()
 

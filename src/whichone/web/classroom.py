@@ -107,6 +107,12 @@ class Classroom:
             self._save_settings(replace(self._settings, photo=shared))
             self.photo = photo
 
+    def renew_photo(self, photo: Photo) -> None:
+        """Hold this form of the photo, unless the teacher has set another since."""
+        with self._lock:
+            if self.photo and self.photo.id == photo.id:
+                self.photo = photo
+
     def collect(
         self, game: Game, about: dict[str, Any], photo: Photo, mode: Mode, player: str | None
     ) -> None:

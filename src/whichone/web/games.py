@@ -54,7 +54,8 @@ class LiveGame:
         return self.step > 0 and self.result is None
 
     def memory(self) -> dict[int, int]:
-        return {id(self): self._bytes} | (self._photo.memory() if self._photo else {})
+        own = {id(self): _bytes_of_game(self._scene, self.step)}
+        return own | (self._photo.memory() if self._photo else {})
 
     @contextmanager
     def move(self, step: int) -> Iterator[None]:
@@ -78,7 +79,7 @@ class LiveGame:
         return self.result.id, json.encode(game_record(self.result) | self._about()) + b"\n"
 
     def _set_source(self, view: View, photo: Photo | None) -> None:
-        self._photo, self._bytes = photo, _bytes_of_game(view.scene)
+        self._photo, self._scene = photo, view.scene
         self._sees = photo is not None and view.sees
 
     def _about(self) -> dict[str, Any]:
@@ -154,13 +155,13 @@ class LiveMatch(LiveGame):
         self._events.pop()
 
     def update(self, view: View, photo: Photo | None, find_room: Callable[..., object]) -> None:
-        before = self._photo, self._bytes, self._sees
+        before = self._photo, self._scene, self._sees
         self._set_source(view, photo)
         try:
             find_room(self)
             self.match.update(view)
         except (Refusal, InputError):
-            self._photo, self._bytes, self._sees = before
+            self._photo, self._scene, self._sees = before
             raise
 
     def repeat(self, event: Event) -> None:
@@ -226,6 +227,7 @@ class LiveRiddle(LiveGame):
     def __init__(self, view: View, photo: Photo | None, classroom: Classroom | None) -> None:
         super().__init__(view, photo, classroom)
         self.riddle = Riddle(view)
+        self._scene = self.riddle.scene
 
     def guess(self, chosen: Id | None, player: str | None) -> None:
         guess = None if chosen is None else object_of(self.riddle.scene, chosen)
@@ -238,7 +240,9 @@ class LiveRiddle(LiveGame):
             return RiddleState(**dict(state), advice=riddle.advice)
 
 
-def _bytes_of_game(scene: Scene) -> int:
-    """More than the planner takes, whose tables grow as objects times things to ask about."""
+def _bytes_of_game(scene: Scene, moves: int) -> int:
+    """A little more than the planner takes. Its tables are objects by things to ask about."""
+    objects = len(scene.objects)
+    each_move = 20_000 + 3000 * objects
     words = sum(1 + len(t.attributes) + len(t.relations or ()) for t in scene.objects)
-    return 200_000 + len(scene.objects) * (40_000 + 100 * words)
+    return 200_000 + objects * (35_000 + 140 * words) + min(moves, limits.EVENTS) * each_move

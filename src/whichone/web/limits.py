@@ -7,7 +7,6 @@ LABEL_CHARACTERS = 60
 ATTRIBUTES = 10
 """Of one object. Also of its relations, and of its other names."""
 KINDS = 20
-RIDDLE_QUESTIONS = 100
 EVENTS = 200
 """In one match."""
 

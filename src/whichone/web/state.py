@@ -1,6 +1,7 @@
 """All that one server holds: its agents, models, photos, games and class."""
 
 from collections.abc import Mapping
+from concurrent.futures import Future
 from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
@@ -47,6 +48,18 @@ class ServerState:
         self._photos = WeakValueDictionary[str, Photo]()  # Also those that a game or class holds.
         if classroom and classroom.photo and classroom.photo.id != SAMPLE:
             self.keep(classroom.photo)
+
+    def warm_up(self) -> None:
+        """Get ready for the first photo, unless that would take a download nobody asked for."""
+        if not self.models.has_detector():
+            return
+        self.uploads.sample()
+        if self.classroom and (saved := self.classroom.photo) and saved.id != SAMPLE:
+            self.uploads.perceive_again(saved).add_done_callback(self._renew_class_photo)
+
+    def _renew_class_photo(self, perceived: Future[Photo]) -> None:
+        if self.classroom and not (perceived.cancelled() or perceived.exception()):
+            self.classroom.renew_photo(self.keep(perceived.result()))
 
     def agent(self, name: str | None) -> Agent:
         name = name or self.default_agent

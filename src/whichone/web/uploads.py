@@ -1,6 +1,7 @@
 """From an upload to a photo that can be played on."""
 
 import asyncio
+import dataclasses
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from weakref import WeakValueDictionary
@@ -39,6 +40,15 @@ class UploadQueue:
             self._models.expect_photo()
             self._sample = self._worker.submit(self._perceive_sample)
         return self._sample
+
+    def perceive_again(self, photo: Photo) -> Future[Photo]:
+        """A saved photo with the objects that it had, and in which new names can be looked for."""
+
+        def again() -> Photo:
+            picture = self._models.perceive(photo.picture).photo
+            return dataclasses.replace(photo, view=replace(photo.view, photo=picture))
+
+        return self._worker.submit(again)
 
     async def take(
         self, upload: Callable[[], Awaitable[bytes]], name: str | None, kinds: Kinds

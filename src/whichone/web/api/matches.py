@@ -32,6 +32,10 @@ def start_match(new: NewMatch, server: Server) -> MatchState:
         sure=new.sure,
         options=new.options,
     )
+    if photo and server.models.may_see and not view.sees:
+        match.notices.append(
+            "I can't judge clothes, actions or materials yet: that model is not here."
+        )
     live = LiveMatch(match, view, photo, server.classroom)
     for event in new.events:
         live.repeat(event)

@@ -59,3 +59,9 @@ def get_riddle_inside(id: str, server: Server) -> Inside:
 def get_riddle_record(id: str, server: Server) -> Response:
     """The finished game, as one line of a GuessWhat?! file."""
     return record_file(server.riddles.get(id))
+
+
+@router.delete("/{id}", status_code=204)
+def delete_riddle(id: str, server: Server) -> None:
+    """Forget a riddle now, and not when it expires."""
+    server.riddles.remove(id)

@@ -25,7 +25,7 @@ async function call(path, options = {}, read = (response) => response.json()) {
   let response, problem;
   try {
     response = await fetch(`api/${path}`, { signal: AbortSignal.timeout(PATIENCE_MS), ...options });
-    if (response.ok) return await read(response);
+    if (response.ok) return response.status === 204 ? null : await read(response);
     problem = await response.json().catch(() => ({}));
   } catch {
     throw new ApiError(0);

@@ -25,6 +25,8 @@ function showScreen(screen) {
   byId("new-photo").hidden = screen !== "table";
   byId("modes").hidden = screen !== "table" || !isPlayable();
   byId("back").hidden = !isPlayable();
+  byId(screen === "table" ? "tools" : "welcome-name").append(byId("signature"));
+  offerClassPhoto();
   scrollTo(0, 0);
   if (screen === "welcome") keepFocus(byId("pick"));
 }
@@ -86,10 +88,10 @@ function showChoices({ agents, default_agent, limits }) {
 function showModels({ vision, download, first_download }) {
   const size = first_download ? `The first photo downloads ${megabytes(first_download)} of models.` : "";
   setText("first-download", size);
-  const blind = "I can’t yet see clothes, actions or materials.";
+  const model = "the model that sees clothes, actions and materials";
   const words = {
-    downloading: `${blind} Downloading: ${downloaded(download).words}. New games use it when it’s here.`,
-    failed: `${blind} That download failed; the server’s terminal says why.`,
+    downloading: `Downloading ${model}: ${downloaded(download).words}. Later games will use it.`,
+    failed: `I couldn’t download ${model}. The server’s terminal says why. A new photo tries again.`,
   };
   setText("vision", words[vision] ?? "");
 }
@@ -98,13 +100,22 @@ function showClass({ classroom }) {
   for (const node of document.querySelectorAll("[data-class]")) {
     node.hidden = (node.dataset.class === "yes") !== Boolean(classroom);
   }
+  offerClassPhoto();
+  // A new photo comes by itself, but never takes a game, a result or a drawing off the screen.
   const id = classroom?.photo;
-  const isPlaying = () => [match, riddle].some(({ game }) => photo && game.current?.step);
-  byId("class-photo").hidden = !id || id === photo?.first;
-  // A new photo comes by itself only once, and never takes a game or a result off the screen.
-  if (!id || id === load("class-photo") || !byId("waiting").hidden) return;
+  if (!id || id === load("class-photo")) return;
   save("class-photo", id);
-  if (!isPlaying() && id !== photo?.first) takeById(id);
+  if (byId("class-photo").hidden || !byId("drawing").hidden) return;
+  if (![match, riddle].some(({ game }) => game.current?.step)) takeById(id);
+}
+
+function offerClassPhoto() {
+  const id = status?.classroom?.photo;
+  byId("class-photo").hidden = !id || byId("table").hidden || id === photo.first;
+  byId("class-tile").hidden = !id;
+  byId("sample").hidden = Boolean(id);
+  const source = `api/photos/${id}/image`;
+  if (id && byId("class-image").getAttribute("src") !== source) byId("class-image").src = source;
 }
 
 for (const tab of tabs) tab.onclick = () => go(tab.dataset.mode);
@@ -112,7 +123,7 @@ byId("match-inside").onclick = byId("riddle-inside").onclick = () => go("inside"
 for (const id of ["draw", "lost-draw", "showing-draw"]) byId(id).onclick = () => go("drawing");
 byId("new-photo").onclick = () => go("welcome");
 byId("back").onclick = () => go(mode);
-byId("class-play").onclick = () => takeById(status.classroom.photo);
+byId("class-play").onclick = byId("class-tile").onclick = () => takeById(status.classroom.photo);
 byId("player").value = load("player") ?? "";
 byId("player").oninput = ({ target }) => save("player", target.value);
 addEventListener("popstate", () => show(history.state?.place ?? mode));

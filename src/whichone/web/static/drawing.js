@@ -8,10 +8,10 @@ import * as stage from "./stage.js";
 const STEP = 0.02; // A key press, as a share of the picture.
 const DRAG = 6; // The pixels that a pointer must move before a press is a drag.
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const [frame, draft, label] = ["stage", "draft", "label"].map(byId);
+const [frame, draft, form, label] = ["stage", "draft", "drawing", "label"].map(byId);
 let shares; // The box, in shares of the picture. Null until one is drawn.
 let place; // Among the drawn objects, of the one that is being changed. Else -1.
-let anchor, onDone, saving;
+let anchor, onDone;
 
 const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
@@ -63,14 +63,14 @@ function edit(chosen) {
 }
 
 async function finish(outcome, drawn) {
-  if (saving) return;
+  if (form.ariaBusy) return;
   const [done, changed] = [onDone, place];
-  saving = true;
+  form.ariaBusy = true;
   await attempt(async () => {
     await changeBox(changed, drawn);
     if (onDone === done) done(outcome);
   });
-  saving = false;
+  form.ariaBusy = null;
 }
 
 frame.onpointerdown = (event) => {
@@ -110,7 +110,7 @@ draft.onkeydown = (event) => {
   event.preventDefault();
 };
 
-byId("drawing").onsubmit = (event) => {
+form.onsubmit = (event) => {
   event.preventDefault();
   if (!shares) askForBox();
   else finish(place < 0 ? "added" : "changed", { label: label.value.trim(), shares });

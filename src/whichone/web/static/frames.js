@@ -15,7 +15,9 @@ export function framesOf(inside, unsure) {
     frames.push(before ? questionFrame(inside, round, before, number, unsure) : firstFrame(inside));
     before = round.belief;
     for (const { event, belief } of round.then) {
-      frames.push(frame(inside, belief, [], told(event), [chances(inside, before, belief)]));
+      const rejected = inside.regions.objects.filter(({ id }) => id === event.object);
+      const rings = rejected.map((thing) => [thing, "no"]);
+      frames.push(frame(inside, belief, rings, told(event), [chances(inside, before, belief)]));
       before = belief;
     }
   });

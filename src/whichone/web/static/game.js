@@ -17,7 +17,7 @@ export class Game {
    */
   constructor({ mode, route, render, options = () => ({}), revive }) {
     Object.assign(this, { mode, route, render, options, revive, panel: byId(mode), task: null });
-    Object.assign(this, { token: null, state: null, record: null }, load(mode));
+    Object.assign(this, { token: null, edits: 0, state: null, record: null }, load(mode));
     this.checked = false; // A move may have been under way when the page was reloaded.
   }
 
@@ -28,6 +28,11 @@ export class Game {
   /** The state, if it is of a game on the present photo. */
   get current() {
     return this.token === photo.token ? this.state : null;
+  }
+
+  /** Whether boxes have been drawn, changed or removed that the game does not know of. */
+  get isBehind() {
+    return Boolean(this.current) && this.edits !== photo.edits;
   }
 
   show() {
@@ -48,6 +53,8 @@ export class Game {
 
   /** Start afresh. The reply to anything that was sent before is dropped. */
   start() {
+    // Or the server would guard the old one's memory for a while, as a game in play.
+    if (this.state) api.send("DELETE", this.path).catch(() => {});
     Object.assign(this, { token: photo.token, state: null, record: null });
     return this.run(() => this.create());
   }
@@ -57,8 +64,8 @@ export class Game {
     // A press that comes before the last one's reply would answer a question not yet seen.
     if (this.task || !this.state) return false;
     const seen = this.state;
-    const send = ({ id, step }) =>
-      api.move(`${this.route}/${id}`, action, { step, ...(body.call?.() ?? body) });
+    const post = ({ id, step }, more) => api.move(`${this.route}/${id}`, action, { step, ...more });
+    const send = (state) => post(state, typeof body === "function" ? body() : body);
     return this.run(async () => {
       const state = await api.unlessGone(send(seen));
       if (state) return state;
@@ -97,14 +104,15 @@ export class Game {
     hideBanner();
     screenChanged();
     Object.assign(this, { state, checked: true });
+    if (state.photo === photo.id) this.edits = photo.edits;
     this.save();
     // Fetched at once, so that it can still be downloaded when the server has gone.
     if (state.target) this.fetchRecord().catch(() => {});
   }
 
   save() {
-    const { token, state, record } = this;
-    save(this.mode, { token, state, record });
+    const { token, edits, state, record } = this;
+    save(this.mode, { token, edits, state, record });
   }
 
   async fetchRecord() {
@@ -125,8 +133,9 @@ export class Game {
 
 /** Whether a move that was meant for one state still fits another. */
 function samePrompt(seen, now) {
-  const guesses = [seen, now].map(({ guess }) => JSON.stringify([guess?.id, guess?.label]));
-  return "agent" in seen && seen.question === now.question && (!seen.done || guesses[0] === guesses[1]);
+  const prompt = ({ question, guess, scene }) =>
+    JSON.stringify(question ?? [guess?.id, scene.objects.map(({ id, label }) => [id, label])]);
+  return "agent" in seen && prompt(seen) === prompt(now); // A riddle would have a new secret.
 }
 
 /** The name that a pupil gave, to go with the move that ends a game. */

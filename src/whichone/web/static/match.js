@@ -28,9 +28,8 @@ const isShowing = () => showing?.id === game.state.id;
 /** Show the game. `drew` says that the person has just added a box. */
 export async function open(drew) {
   await game.open();
-  const { current } = game;
-  if (!current || current.photo === photo.id) return;
-  if (current.target) return game.start();
+  if (!game.isBehind) return;
+  if (game.state.target) return game.start();
   const updated = await game.move("update", () => ({ photo: photo.id }));
   if (updated && drew && isShowing()) setShowing({ picked: drawnObjects().at(-1) });
 }
@@ -84,7 +83,7 @@ function renderQuestion(state, belief) {
   showPrompt("match", `Question ${turns.length + 1}`, sentence(question), detail);
   const choices = state.options.map((answer) => button(sentence(answer), () => say(answer)));
   byId("choices-asked").replaceChildren(...choices, button("Neither", () => say("no")));
-  reply.placeholder = "Or say it: “the red one”";
+  reply.placeholder = "Or: “the red one”";
   showPhase("match", choices.length ? "choosing" : "asking");
   stage.show(scene, begun ? { belief, figures: true } : {});
 }
@@ -160,10 +159,11 @@ async function undo() {
 
 function changeSetting({ target }) {
   const { current } = game;
-  const asked = `This starts the game again, without your answers. Go on?`;
-  if (!said(current).length || current.target || confirm(asked)) return game.start();
-  if (target === agentField) target.value = current.agent;
+  const asked = "This starts the game again, without your answers. Go on?";
+  if (!said(current).length || current.target || confirm(asked)) game.start();
+  else if (target === agentField) target.value = current.agent;
   else target.checked = !target.checked;
+  save("either-or", byId("either-or").checked);
 }
 
 for (let rank = 0; rank < SUSPECTS; rank++) {
@@ -188,4 +188,5 @@ byId("show").onclick = byId("lost-show").onclick = giveUp;
 byId("reveal").onclick = () => game.move("reveal", signed({ object: showing.picked.id, gave_up: true }));
 byId("match-download").onclick = () => game.download();
 for (const id of ["match-again", "match-restart", "match-retry"]) byId(id).onclick = () => game.start();
+byId("either-or").checked = load("either-or");
 agentField.onchange = byId("either-or").onchange = changeSetting;

@@ -4,8 +4,8 @@ import * as api from "./api.js";
 import { load, save } from "./saved.js";
 
 /**
- * As the API gives it, with `first`, its id before any box was drawn, and `token`, which stays the
- * same through drawing and restarts. Null before the first.
+ * As the API gives it, with `first`, its id before any box was drawn; `token`, which stays the same
+ * through drawing and restarts; and `edits`, which counts changes of boxes. Null before the first.
  */
 export let photo = load("photo");
 let file = null; // As it was chosen, until a reload. After that there is the tab's reduced copy.
@@ -17,7 +17,8 @@ function keep(changes) {
 
 export function setPhoto(shown, chosenFile = null) {
   file = chosenFile;
-  keep({ ...shown, first: shown.id, token: `${Math.random()}`, name: file?.name ?? "photo.jpg" });
+  const name = file?.name ?? "photo.jpg";
+  keep({ ...shown, name, first: shown.id, token: Math.random(), edits: 0 });
   save("jpeg", null);
   if (shown.id !== "sample") copyImage(photo.token);
 }
@@ -67,7 +68,7 @@ export async function changeBox(place, drawn) {
     if (!thing) return api.post(`photos/${id}/objects`, body);
     return api.send(drawn ? "PUT" : "DELETE", `photos/${id}/objects/${thing.id}`, body ?? {});
   });
-  if (photo.token === token) keep(shown);
+  if (photo.token === token) keep({ ...shown, edits: photo.edits + 1 });
 }
 
 export const drawnObjects = () => photo.scene.objects.filter(({ drawn }) => drawn);

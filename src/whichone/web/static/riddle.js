@@ -13,9 +13,8 @@ let forgotten = null; // The id of a game that stands in for one that the server
 
 export async function open() {
   // Boxes that were drawn since are for the next game, unless this one has not begun.
-  const { current } = game;
-  if (current && current.photo !== photo.id && !current.step) return start();
-  if (current) return game.open();
+  if (game.isBehind && !game.state.step) return start();
+  if (game.current) return game.open();
   picked = null;
   await game.open();
   focusField();
@@ -69,7 +68,7 @@ function renderAsking({ id, turns, belief, scene, advice }) {
   byId("commit").disabled = !picked;
   byId("commit").textContent = picked
     ? `Guess ${picked.description}`
-    : "When you know, pick it in the photo";
+    : "To guess, pick it in the photo";
   showPhase("riddle", "asking");
   stage.show(scene, {
     belief: byId("assist").checked && turns.length ? belief : null,
