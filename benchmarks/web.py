@@ -22,10 +22,12 @@ from whichone.players.scripted import ScriptedAnswerer
 from whichone.vision.photo import load_photo, sample_photo
 
 LABELS = ["person"] * 4 + ["cup", "cup", "chair", "chair", "bottle", "dog", "book", "laptop"]
-QUESTIONS = [
-    f"is it {words}?"
-    for words in ["a person", "an animal", "food", "furniture", "on the left", "big", "in the front", "red", "white", "black", "made of metal", "made of wood", "round", "standing", "sitting", "wearing a hat", "striped", "alive", "something you can hold", "next to a person"]
-]
+ASKED = (
+    "a person, an animal, food, furniture, on the left, big, in the front, red, white, black, "
+    "made of metal, made of wood, round, standing, sitting, wearing a hat, striped, alive, "
+    "something you can hold, next to a person"
+)
+QUESTIONS = [f"is it {words}?" for words in ASKED.split(", ")]
 PUPILS = 30
 ANSWERER = ScriptedAnswerer(Reader())
 

@@ -38,17 +38,23 @@ class Drawn(_Request):
 
 
 class OwnObject(Drawn):
-    id: ObjectId | None = Field(None, description="By default, its place in the list, from 0.")
+    id: ObjectId | None = Field(
+        default=None, description="By default, its place in the list, from 0."
+    )
     attributes: Annotated[list[Word], _FEW] | Annotated[dict[Word, _Value], _FEW] = Field(
-        [], examples=[["red"], {"size": "M", "open": False}]
+        default=[], examples=[["red"], {"size": "M", "open": False}]
     )
     relations: Annotated[dict[Word, ObjectId | Annotated[list[ObjectId], _FEW]], _FEW] = Field(
-        {}, description="Other objects' ids.", examples=[{"on": "tray"}]
+        default={}, description="Other objects' ids.", examples=[{"on": "tray"}]
     )
-    aliases: Annotated[list[Word], _FEW] = Field([], description="Other names that it goes by.")
-    confidence: float = Field(1.0, gt=0, le=1)
-    salience: float = Field(1.0, gt=0, le=1e6, description="How likely a person is to mean it.")
-    supercategory: Word | None = Field(None, examples=["tool"])
+    aliases: Annotated[list[Word], _FEW] = Field(
+        default=[], description="Other names that it goes by."
+    )
+    confidence: float = Field(default=1.0, gt=0, le=1)
+    salience: float = Field(
+        default=1.0, gt=0, le=1e6, description="How likely a person is to mean it."
+    )
+    supercategory: Word | None = Field(default=None, examples=["tool"])
 
     def value(self, place: int) -> Object:
         relations = {
@@ -79,9 +85,12 @@ class OwnScene(_Request):
 
 
 class Source(_Request):
-    photo: Word | None = Field(None, description='The id of an uploaded photo, or "sample".')
+    photo: Word | None = Field(
+        default=None, description='The id of an uploaded photo, or "sample".'
+    )
     scene: OwnScene | None = Field(
-        None, description="Your own boxes. With a photo, they take the place of its objects."
+        default=None,
+        description="Your own boxes. With a photo, they take the place of its objects.",
     )
 
     @model_validator(mode="after")
@@ -98,22 +107,28 @@ class Event(_Request):
     question: Annotated[str, Field(max_length=2 * limits.QUESTION_CHARACTERS)] | None = None
     answer: Answer | None = None
     text: Annotated[str, Field(max_length=2 * limits.QUESTION_CHARACTERS)] | None = Field(
-        None, description="The person's own words. For a rejection, those of the guess."
+        default=None, description="The person's own words. For a rejection, those of the guess."
     )
-    object: ObjectId | None = Field(None, description="The guess that was rejected.")
+    object: ObjectId | None = Field(default=None, description="The guess that was rejected.")
 
 
 class _WithAgent(Source):
-    agent: Word | None = Field(None, description="One of the agents that /api/status lists.")
+    agent: Word | None = Field(
+        default=None, description="One of the agents that /api/status lists."
+    )
     questions: Annotated[StrictInt, Field(ge=1, le=MAX_QUESTIONS)] | Literal["auto"] = "auto"
-    sure: float | None = Field(None, gt=0, lt=1, description="How sure it must be to stop.")
+    sure: float | None = Field(default=None, gt=0, lt=1, description="How sure it must be to stop.")
 
 
 class NewMatch(_WithAgent):
-    hint: Sentence | None = Field(None, description='What was already said, such as "the cup".')
-    options: StrictBool = Field(False, description='Whether it may ask "the red or the blue one?".')
+    hint: Sentence | None = Field(
+        default=None, description='What was already said, such as "the cup".'
+    )
+    options: StrictBool = Field(
+        default=False, description='Whether it may ask "the red or the blue one?".'
+    )
     events: list[Event] = Field(
-        [],
+        default=[],
         max_length=limits.EVENTS,
         description="Those of a match that the server has lost, to go on from where it was.",
     )
@@ -144,7 +159,7 @@ class QuestionMove(Move):
 
 
 class LastMove(Move):
-    player: Word | None = Field(None, description="A name, for the teacher of a class.")
+    player: Word | None = Field(default=None, description="A name, for the teacher of a class.")
 
 
 class GuessMove(LastMove):
@@ -153,7 +168,7 @@ class GuessMove(LastMove):
 
 class RevealMove(GuessMove):
     gave_up: StrictBool = Field(
-        False, description="The person was not shown the present guess, so it cannot win."
+        default=False, description="The person was not shown the present guess, so it cannot win."
     )
 
 

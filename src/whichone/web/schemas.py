@@ -73,7 +73,7 @@ class ShownTurn(BaseModel):
     question: str
     answer: Answer
     reply: str | None = Field(
-        None,
+        default=None,
         description="The person's words. Left out if they were no more than the answer.",
         exclude_if=lambda reply: reply is None,
     )
@@ -147,10 +147,16 @@ class Instead(BaseModel):
 class Round(BaseModel):
     turn: ShownTurn | None = Field(description="Null in the first, before any question.")
     belief: Belief
-    category: str | None = Field(None, description="OCVD's current category, after this turn.")
+    category: str | None = Field(
+        default=None, description="OCVD's current category, after this turn."
+    )
     reason: ShownReason | None = None
-    instead: Instead | None = Field(None, description="In a riddle, what the planner would ask.")
-    then: list[Aside] = Field([], description="Descriptions and rejections before the next turn.")
+    instead: Instead | None = Field(
+        default=None, description="In a riddle, what the planner would ask."
+    )
+    then: list[Aside] = Field(
+        default=[], description="Descriptions and rejections before the next turn."
+    )
 
 
 class Inside(BaseModel):
