@@ -6,15 +6,17 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
+PROGRAMS = {page.name: "\n".join(EXAMPLE.findall(page.read_text("utf-8"))) for page in PAGES}
+# Programs written from the docs of 0.1.0 must keep working.
+RELEASED = sorted((ROOT / "tests" / "released" / "examples").iterdir())
+PROGRAMS |= {f"0.1.0 {file.stem}": file.read_text("utf-8") for file in RELEASED}
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if EXAMPLE.search(p.read_text("utf-8"))], ids=lambda page: page.name
-)
-def test_the_python_examples_run(page, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", [name for name, program in PROGRAMS.items() if program])
+def test_the_python_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("builtins.input", lambda question: "no")
-    exec(compile("\n".join(EXAMPLE.findall(page.read_text("utf-8"))), page.name, "exec"), {})
+    exec(compile(PROGRAMS[name], name, "exec"), {})
 
 
 def test_links_lead_somewhere():
