@@ -20,7 +20,7 @@ from whichone.models.decoder import LSTMState, WordLoss
 from whichone.models.fast import lstm, operators, regions, word_loss
 from whichone.training.settings import Settings
 
-REPEATS = 9
+REPEATS = 7
 
 
 def matching_by_autograd(keys, scale, query):

@@ -305,9 +305,9 @@ def test_a_shipped_agents_belief_follows_an_answer_and_survives_an_undo(agent):
     while not match.done:
         match.answer(whichone.answer(match.question, scene, dog))
     turns = match.turns
-    glimpses = match.agent.questioner.inspect(match.dialogue)
-    assert match.guess == dog and len(glimpses) == 5 and glimpses[-1].belief[3] > 0.5
-    assert glimpses[0].category == ("cup" if agent == "ocvd" else None)
+    states = match.agent.questioner.inspect(match.dialogue)
+    assert match.guess == dog and len(states) == 5 and states[-1].belief[3] > 0.5
+    assert states[0].category == ("cup" if agent == "ocvd" else None)
     match.undo()
     match.undo()
     while not match.done:

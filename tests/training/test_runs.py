@@ -26,7 +26,7 @@ from whichone.play.viewers import Stored
 from whichone.training.agent import train_with_partners
 from whichone.training.corpus import Corpus
 from whichone.training.job import Job, train
-from whichone.training.on_card import OnCard
+from whichone.training.on_device import OnDevice
 from whichone.training.presets import MODELS, overridden, recipe_for
 from whichone.training.record import read_record
 
@@ -218,14 +218,14 @@ def test_features_kept_as_tensors_are_read_as_those_of_the_store(corpus, tmp_pat
     random = np.random.default_rng(0)
     write_store(tmp_path / "store", (View(s, random.random((len(s.objects), 4))) for s in scenes))
     store, cpu = RegionStore(tmp_path / "store"), torch.device("cpu")
-    on_card = OnCard(store, cpu)
+    on_device = OnDevice(store, cpu)
     stored, kept = (
         encode_objects(list(map(viewer, scenes)), corpus.vocabulary, cpu, 5, features=True)
-        for viewer in (Stored(store), on_card)
+        for viewer in (Stored(store), on_device)
     )
     torch.testing.assert_close(stored, kept, atol=0, rtol=0)
     assert not stored.present.all() and not stored.features[~stored.present].any()
-    assert on_card(scenes[0]).features is on_card(scenes[0]).features
+    assert on_device(scenes[0]).features is on_device(scenes[0]).features
 
 
 def test_a_workspace_sets_a_replaced_run_aside_and_takes_it_back(corpus, games_file, tmp_path):

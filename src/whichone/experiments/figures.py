@@ -51,7 +51,7 @@ def draw_game(
     """The five most attended regions (OCVD's figure 5), and the state by round (VDST's 4)."""
     assert game.target is not None
     dialogue = Dialogue(view, len(game.turns), turns=game.turns)
-    glimpses = questioner.inspect(dialogue)
+    states = questioner.inspect(dialogue)
     regions, figure = view.scene.objects, Figure((13, 4.2), layout="constrained")
     picture, strips = figure.subplots(1, 2)
 
@@ -61,13 +61,13 @@ def draw_game(
         picture.imshow(load_photo(photo), extent=(0, 1, 1, 0))
     picture.set_aspect(game.scene.height / game.scene.width)
     _outline(picture, game.target.box, game.scene, "lime", 3)
-    for index in np.argsort(glimpses[-1].attention)[::-1][:_ATTENDED]:
+    for index in np.argsort(states[-1].attention)[::-1][:_ATTENDED]:
         box = regions[index].box
         _outline(picture, box, view.scene, "red", 1.5)
         corner = box.x / view.scene.width, box.y / view.scene.height
         picture.text(*corner, str(index), color="white", backgroundcolor="red", clip_on=True)
 
-    beliefs = np.array([glimpse.belief for glimpse in glimpses])
+    beliefs = np.array([state.belief for state in states])
     vectors = representations(questioner.model, dialogue)
     shown = np.sort(np.argsort(-beliefs.max(0), kind="stable")[: min(_STRIPS, vectors.shape[1])])
     _draw_strips(strips, vectors[:, shown], beliefs[:, shown])

@@ -17,7 +17,7 @@ from whichone.language.phrasing import Reader
 from whichone.play.batch import require_targets
 from whichone.play.viewers import Candidates, Degraded, Stored, Viewer
 from whichone.progress import notice
-from whichone.training.on_card import OnCard, fits_on_card
+from whichone.training.on_device import OnDevice, fits_on_device
 
 _VALIDATION_SHARE = 0.1
 
@@ -85,7 +85,9 @@ class Corpus:
         assert self.store is not None
         device = best_device()
         return (
-            OnCard(self.store, device) if fits_on_card(self.store, device) else Stored(self.store)
+            OnDevice(self.store, device)
+            if fits_on_device(self.store, device)
+            else Stored(self.store)
         )
 
     def viewer(self, track: str) -> Viewer:

@@ -74,31 +74,31 @@ class Trainer:
             epoch, skip = epoch + 1, 0
 
     def step(self, batch: Sequence[Game], step: int) -> tuple[float, float, float]:
-        """Learn from one global batch. Gives its summed loss, count and number right."""
+        """Learn from one global batch. Gives its summed loss, count and number correct."""
         self.optimizer.zero_grad()
         sums = torch.zeros(3, device=self.processes.device)
         if games := self._own_share(batch):
             with self._precision():
                 loss = self.objective.loss(games, step)
             loss.total.backward()
-            sums[0], sums[1], sums[2] = loss.total.detach(), loss.examples, loss.right
-        total, count, right = self._add_up(sums).tolist()
+            sums[0], sums[1], sums[2] = loss.total.detach(), loss.examples, loss.correct
+        total, count, correct = self._add_up(sums).tolist()
 
-        gradients = [p.grad for p in self._parameters if p.grad is not None]
-        norm = float(torch.nn.utils.get_total_norm(gradients, foreach=True)) / count
+        grads = [p.grad for p in self._parameters if p.grad is not None]
+        norm = float(torch.nn.utils.get_total_norm(grads, foreach=True)) / count
         if not math.isfinite(total + norm):
             raise FloatingPointError
         divide_gradients(self.optimizer, count * max(1, (norm + 1e-6) / self.settings.clip))
         set_learning_rate(self.optimizer, self.settings, (step + 0.5) / self.steps)
         self.optimizer.step()
-        return total, count, right
+        return total, count, correct
 
     def _add_up(self, sums: Tensor) -> Tensor:
         """Sum the gradients and `sums` over all processes, in one message."""
         if self.processes.num_processes == 1:
             return sums
         own = [torch.zeros_like(p) if p.grad is None else p.grad for p in self._parameters]
-        joined = reduce(torch.cat([sums, *(gradient.flatten() for gradient in own)]), "sum")
+        joined = reduce(torch.cat([sums, *(grad.flatten() for grad in own)]), "sum")
         sums, *parts = joined.split([len(sums), *(p.numel() for p in self._parameters)])
         for parameter, part in zip(self._parameters, parts, strict=True):
             parameter.grad = part.view_as(parameter)
@@ -106,7 +106,7 @@ class Trainer:
 
     @torch.no_grad()
     def validate(self) -> tuple[float, float]:
-        """The mean loss, and the percentage right."""
+        """The mean loss, and the accuracy in percent."""
         games = list(self.objective.valid)
         Random(0).shuffle(games)
         games = sorted(
@@ -119,8 +119,8 @@ class Trainer:
                 loss = self.objective.validate(games[first : first + _VALIDATION_BATCH])
             sums += sums.new_tensor([float(part) for part in loss])
         self.objective.module.train()
-        total, count, right = reduce(sums, "sum").tolist()
-        return total / count, 100 * right / count
+        total, count, correct = reduce(sums, "sum").tolist()
+        return total / count, 100 * correct / count
 
     @torch.random.fork_rng(devices=[])
     def fit(
@@ -145,7 +145,7 @@ class Trainer:
             # For a part of the user's own that draws random numbers, such as dropout.
             torch.default_generator.manual_seed(hash((self.settings.seed, step)))
             try:
-                total, count, right = self.step(batch, step)
+                total, count, correct = self.step(batch, step)
             except FloatingPointError:
                 raise InputError(
                     f"{folder}: the loss is not finite at step {step + 1:,}, so the run stops. Its "
@@ -153,7 +153,7 @@ class Trainer:
                 ) from None
             at.step, at.recent = step + 1, [at.recent[0] + total, at.recent[1] + count]
             if log and at.step % 10 == 0:
-                log.add(at.step, {"train/loss": total / count, "train/right": right / count})
+                log.add(at.step, {"train/loss": total / count, "train/right": correct / count})
             checking = at.step % between_checks == 0 or at.step == self.steps
             if checking and self._record_validation(at, folder, log):
                 weights = self.objective.model.state_dict()

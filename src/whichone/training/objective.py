@@ -14,7 +14,7 @@ class Loss(NamedTuple):
 
     total: Tensor
     examples: int
-    right: Tensor | float = 0.0
+    correct: Tensor | float = 0.0
     """How many of them came out right."""
 
 

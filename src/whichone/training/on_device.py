@@ -9,14 +9,14 @@ from whichone.game import Id, Scene, View
 _SHARE_OF_FREE_MEMORY = 0.5  # The rest is for the model and its batches.
 
 
-def fits_on_card(store: RegionStore, device: torch.device) -> bool:
+def fits_on_device(store: RegionStore, device: torch.device) -> bool:
     if device.type != "cuda" or not store.feature_size:
         return False
     free, _ = torch.cuda.mem_get_info(device)
     return 4 * store.region_count * store.feature_size <= _SHARE_OF_FREE_MEMORY * free
 
 
-class OnCard:
+class OnDevice:
     """A viewer like `Stored`, whose features are tensors on the device."""
 
     def __init__(self, store: RegionStore, device: torch.device) -> None:
