@@ -5,6 +5,8 @@ import tracemalloc
 import numpy as np
 import pytest
 
+import whichone
+from whichone.data.objects import read_objects
 from whichone.data.regions import write_store
 from whichone.game import Box, Object, Scene, View
 
@@ -123,3 +125,23 @@ def test_a_gzip_of_one_game_without_end_is_refused(run, tmp_path):
     line = json.dumps(GAME | {"note": " " * 100_000}).encode() + b"\n"
     (tmp_path / "games.jsonl.gz").write_bytes(gzip.compress(line * 100) * 3000)
     assert "more than 200 times its size" in run("check", tmp_path / "games.jsonl.gz").out
+
+
+def test_games_played_on_object_lists_are_told_apart_by_game_and_by_picture(run, tmp_path):
+    games = []
+    for x in (50, 150):
+        (tmp_path / "parts.csv").write_text(
+            "id,label,x,y,w,h,attributes,relations\n"
+            f"a,mug,{x},9,30,30,size=M,on=c\nb,mug,250,9,30,30,size=L,\nc,tray,9,40,200,30,,"
+        )
+        scene = read_objects(tmp_path / "parts.csv", (320, 240))
+        for meant in scene.objects[:2] * 2:
+            match = whichone.start(scene, hint="the mug")
+            while not match.done:
+                match.answer(whichone.answer(match.question, scene, meant))
+            games.append(match.record(meant))
+    whichone.write_games(games, tmp_path / "games.jsonl")
+    assert whichone.read_games(tmp_path / "games.jsonl") == games
+    result = run("check", tmp_path / "games.jsonl")
+    assert not result.failed
+    assert "games: 8, images: 2" in result.out and "copies" not in result.out
