@@ -21,7 +21,7 @@ _LOST = 0.7  # With this chance that the object is not in view, it is time to as
 _HESITATION_COST = 0.85  # The share of a question's gain that is lost where a person must hesitate.
 _CHECK_EASE, _NEW_CHECK_EASE = 0.2, 0.5  # Of an earlier question again, and of a new one.
 _ENTAILED = 0.002
-_IMPATIENCE = 0.2  # Each kind that is denied makes people turn sooner to places.
+_MISSED = 0.2  # Up to this chance that it was not found is no reason to go on asking.
 _SPARE_QUESTIONS = 3  # With no more than the doubt needs, gain comes before ease.
 
 
@@ -43,10 +43,10 @@ class Interviewer:
         skipped = self._skipped(dialogue, belief)
         if denial and self._judgements(denial.question.meaning) & skipped:
             denial = None
-        done = (
-            dialogue.may_stop
-            and belief.of_winning[leader] >= sure * self._worlds.hits[leader, leader]
-        )
+        at_best = self._worlds.hits[leader, leader]
+        if self._worlds.detected and dialogue.sure is None:
+            at_best *= 1 - min(chances[-1], _MISSED)
+        done = dialogue.may_stop and belief.of_winning[leader] >= sure * at_best
         # The kind comes first, even where it is the only one left.
         confirmation = self._confirmation(belief, leader, skipped) if sure >= SURE else None
         kin = self._worlds.members.get(self._worlds.labels[leader], [])
@@ -180,6 +180,4 @@ def _patience(dialogue: Dialogue, belief: Belief) -> float:
     """From 1, where easy questions can be afforded, to near 0, where every bit counts."""
     chances = belief.chances[belief.chances > 0]
     spare = dialogue.limit - len(dialogue.turns) + chances @ np.log2(chances)
-    denied = [heard.question for heard in belief.heard.values() if heard.answer is Answer.NO]
-    misses = sum(names_kinds(question.meaning) for question in denied)
-    return float(np.clip(min(spare / _SPARE_QUESTIONS, 1 - _IMPATIENCE * misses), 0.15, 1))
+    return float(np.clip(spare / _SPARE_QUESTIONS, 0.15, 1))

@@ -27,6 +27,7 @@ from whichone.language.meaning import (
     Shelved,
     Zone,
     either,
+    names_kinds,
 )
 from whichone.players.planner.manners import seen
 
@@ -37,6 +38,7 @@ _COLOUR, _LOOKS, _ROW, _LANDMARK = 0.95, 0.8, 0.5, 0.52
 _END_OF_ORDER = {"left": 0.47, "right": 0.47, "biggest": 0.4, "top": 0.35, "bottom": 0.35}
 _END_OF_ORDER |= {"smallest": 0.35}
 _COUNTING = 0.25
+_HOPE, _LEAST_HOPE = 0.85, 0.55  # With each kind that is denied, people turn sooner to places.
 _BEFORE_THE_KIND = 0.7  # What is left of an attribute's ease while the kind is open.
 _ZONES = {"left": 0.5, "right": 0.5, "top": 0.36, "bottom": 0.36}
 _ZONES |= {"left third": 0.34, "right third": 0.34, "top third": 0.27, "bottom third": 0.27}
@@ -94,7 +96,8 @@ class Proposers:
         settled = self._settled_kinds(belief, shares, granted)
         # Where the caller's objects are all of one kind, that goes without saying.
         alike = len(self._groups) == 1 and not self._detected
-        kinds = [] if alike else list(self._of_kinds(shares, granted))
+        named = any(kind in self._groups and kind not in self._groups.values() for kind in granted)
+        kinds = [] if alike or named else list(self._of_kinds(belief, shares, granted))
         early = _BEFORE_THE_KIND if kinds and not settled else 1
         attributes = [each._replace(ease=each.ease * early) for each in self._attributes]
         proposals = [*kinds, *attributes, *_ZONE_PROPOSALS]
@@ -121,16 +124,20 @@ class Proposers:
             and (kind in granted or members @ unrefuted >= 0.98 * unrefuted.sum() > 0)
         ]
 
-    def _of_kinds(self, shares: dict[str, float], granted: set[str]) -> Iterator[Proposal]:
+    def _of_kinds(
+        self, belief: Belief, shares: dict[str, float], granted: set[str]
+    ) -> Iterator[Proposal]:
         likely = [kind for kind in shares if shares[kind] >= _WORTH_NAMING and kind not in granted]
         likely.sort(key=lambda kind: -shares[kind])
+        denied = [heard.question for heard in belief.heard.values() if heard.answer is Answer.NO]
+        hope = max(_HOPE ** sum(names_kinds(question.meaning) for question in denied), _LEAST_HOPE)
         for kind in likely:
-            yield Proposal(Kind(kind), _KIND if kind in self._groups else _GROUP)
+            yield Proposal(Kind(kind), hope * (_KIND if kind in self._groups else _GROUP))
         # Only like kinds go together: "a cup or a bowl?", never "a handbag or a train?".
         grouped = [kind for kind in likely if self._groups.get(kind)]
         for first, second in combinations(grouped[:_MAX_PAIRED_KINDS], 2):
             if self._groups[first] == self._groups[second]:
-                yield Proposal(either(Kind(first), Kind(second)), _TWO_KINDS)
+                yield Proposal(either(Kind(first), Kind(second)), hope * _TWO_KINDS)
 
     def _of_rows(self, belief: Belief) -> Iterator[Proposal]:
         # One doubtful box would put every count out.
