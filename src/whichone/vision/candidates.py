@@ -9,43 +9,40 @@ from whichone.game import MAX_OBJECTS, Box, Object, Scene
 from whichone.vision.findings import Finding
 from whichone.vision.kinds import KINDS, kind_of
 
-LEAST_CHANCE = 0.05
-"""Of a candidate."""
 CONVINCING = 0.2
 """The least chance of a named thing's best box. Below it, the thing counts as absent."""
 
 _MOST = 60  # Of the unasked, which leaves room for those that are named later.
-_SALIENCE = {"coco": 1.0, "thing": 0.7, "worn": 0.2, "background": 0.2, "part": 0.1}
-_SPECK = 0.002  # The share of the picture at which an object is meant half as often.
+# DETR's unlikely findings are mostly hidden or crowded objects, and OWL's mostly nothing.
+_LEAST_CHANCE_COCO, _LEAST_CHANCE = 0.025, 0.15
+_SALIENCE = {"coco": 1.0, "thing": 0.6, "worn": 0.15, "background": 0.15, "part": 0.06}
+_SPECK_COCO, _SPECK = 0.0025, 0.005  # The share of the picture at which salience is halved.
 _LEAST_SIZE_FACTOR = 0.15
-_SECOND_NAME = 0.5
 _ONE_BOX = 0.8  # Findings that overlap this much (IoU) are one object, whatever their kinds.
 _ONE_OBJECT = 0.6  # The same for findings of one kind.
+_NEARLY_AS_LIKELY = 0.7
 
 
 def scene_of(findings: Iterable[Finding], width: int, height: int) -> Scene:
-    """The likely findings, by falling chance. One that repeats a surer one lends it its name."""
+    """The likely findings by falling chance, without those that repeat a surer one."""
     scene = Scene(width, height, ())
-    ranked = sorted(findings, key=lambda finding: -finding.chance)
-    ranked = [f for f in ranked if f.chance >= LEAST_CHANCE and f.kind.role != "unoffered"]
+    ranked = sorted(filter(_is_offered, findings), key=lambda finding: -finding.chance)
     people = [f.box for f in ranked if f.kind.label == "person" and f.chance > 0.3]
     things: list[Object] = []
     for finding in ranked:
         role = finding.kind.role
         if role == "worn" and not any(_inside(finding.box, person) for person in people):
             role = "thing"
-        thing = _object(len(things), finding, scene, _SALIENCE[role])
-        if (twin := _twin(thing, things)) is None:
+        thing = _object(0, finding, scene, _SALIENCE[role])
+        twin = _twin(thing, things, _ONE_BOX)
+        # Both detectors know COCO's kinds, so their word on one is never overruled: it replaces
+        # another name that is little likelier, and stays as a rival to one that is much likelier.
+        if twin and _is_coco(thing) and not _is_coco(twin):
+            if thing.confidence >= _NEARLY_AS_LIKELY * twin.confidence:
+                things.remove(twin)
+            twin = _twin(thing, list(filter(_is_coco, things)), _ONE_BOX)
+        if twin is None:
             things.append(thing)
-        # Where DETR sees a bowl and OWL a plate, it may well be called either.
-        elif thing.confidence > _SECOND_NAME * twin.confidence:
-            plainer = role == "coco" and kind_of(twin.label).role != "coco"
-            both = _also_called(twin, thing.label, *thing.aliases)
-            if plainer:
-                both = _also_called(
-                    replace(thing, id=twin.id, confidence=twin.confidence), twin.label
-                )
-            things[int(twin.id)] = both
     likeliest = sorted(things, key=lambda thing: -thing.confidence * thing.salience**0.5)[:_MOST]
     kept = sorted(likeliest, key=lambda thing: -thing.confidence)
     return replace(scene, objects=tuple(replace(thing, id=n) for n, thing in enumerate(kept)))
@@ -68,59 +65,64 @@ def with_named(scene: Scene, findings: Sequence[Finding], rename: bool = False) 
         if twin is None and len(things) < MAX_OBJECTS:
             named = new
         # A sure object would win under any name it is given, so the name must fit it well.
-        elif twin and (twin.label == new.label or finding.chance >= 0.7 * best):
-            named = replace(
-                _also_called(twin, finding.name),
-                confidence=max(twin.confidence, new.confidence),
-                salience=max(twin.salience, new.salience),
-            )
+        elif twin and (twin.label == new.label or finding.chance >= _NEARLY_AS_LIKELY * best):
+            confidence = max(twin.confidence, new.confidence)
+            named = replace(twin, confidence=confidence, salience=max(twin.salience, new.salience))
         else:
             continue
-        things[named.id] = _renamed(named, finding.name) if rename else named
+        if rename:
+            named = _also_called(replace(named, label=finding.name), named.label)
+        elif named.label != "person":  # Whether somebody is a lady is no detector's to say.
+            named = _also_called(named, finding.name)
+        things[named.id] = named
     return replace(scene, objects=tuple(things.values()))
 
 
-def _object(number: int, finding: Finding, scene: Scene, salience: float) -> Object:
-    x, y, width, height = finding.box
-    box = Box(x * scene.width, y * scene.height, width * scene.width, height * scene.height)
-    size_factor = max(1 / (1 + (_SPECK / finding.box.area) ** 2), _LEAST_SIZE_FACTOR)
+def _is_offered(finding: Finding) -> bool:
     kind = finding.kind
-    thing = Object(
+    the_photo_itself = kind.label in ("picture", "poster") and finding.box.area > 0.6
+    least = _LEAST_CHANCE_COCO if kind.role == "coco" else _LEAST_CHANCE
+    return finding.chance >= least and kind.role != "unoffered" and not the_photo_itself
+
+
+def _is_coco(thing: Object) -> bool:
+    return kind_of(thing.label).role == "coco"
+
+
+def _object(number: int, finding: Finding, scene: Scene, salience: float) -> Object:
+    (x, y, width, height), kind = finding.box, finding.kind
+    speck = _SPECK_COCO if kind.role == "coco" else _SPECK
+    return Object(
         number,
         kind.label,
-        box,
+        Box(x * scene.width, y * scene.height, width * scene.width, height * scene.height),
         confidence=finding.chance,
         supercategory=kind.group,
-        salience=salience * size_factor,
+        salience=salience * max(1 / (1 + (speck / finding.box.area) ** 2), _LEAST_SIZE_FACTOR),
     )
-    return _also_called(thing, finding.name)
 
 
-def _also_called(thing: Object, *names: str) -> Object:
-    if thing.label == "person":  # A detector's guess at somebody's sex or age is no name.
-        return thing
-    aliases = dict.fromkeys(name for name in (*thing.aliases, *names) if name != thing.label)
+def _also_called(thing: Object, name: str) -> Object:
+    aliases = dict.fromkeys(alias for alias in (*thing.aliases, name) if alias != thing.label)
     return replace(thing, aliases=tuple(aliases))
 
 
-def _renamed(thing: Object, label: str) -> Object:
-    return _also_called(replace(thing, label=label), thing.label)
+def _twin(thing: Object, others: Sequence[Object], least_iou: float) -> Object | None:
+    """The other object that is this one again. One of its own kind comes first."""
 
-
-def _twin(thing: Object, others: Sequence[Object], least_iou: float = _ONE_BOX) -> Object | None:
-    """The other object that is this one again."""
-
-    def overlap(other: Object) -> float:
+    def likeness(other: Object) -> float:
         iou = thing.box.iou(other.box)
         if thing.label == other.label:
-            return iou + 1 if iou >= _ONE_OBJECT else 0.0
-        # A coat may fill its wearer's box.
-        labels = {thing.label, other.label}
-        dressed = "person" in labels and any(kind_of(n).role == "worn" for n in labels)
-        return iou if iou >= least_iou and not dressed else 0.0
+            return 1 + iou if iou >= _ONE_OBJECT else 0.0
+        return iou if iou >= least_iou and not _dresses({thing.label, other.label}) else 0.0
 
-    twin = max(others, key=overlap, default=None)
-    return twin if twin and overlap(twin) else None
+    twin = max(others, key=likeness, default=None)
+    return twin if twin and likeness(twin) else None
+
+
+def _dresses(labels: set[str]) -> bool:
+    """A coat may fill its wearer's box, and is still another thing."""
+    return "person" in labels and any(kind_of(label).role == "worn" for label in labels)
 
 
 def _inside(box: Box, other: Box) -> bool:

@@ -35,7 +35,7 @@ _NAMES = list(KINDS)
 class Finding(NamedTuple):
     kind: Kind
     name: str
-    """The one of its kind's names that fits best."""
+    """The one of its kind's names that it was found by."""
     box: Box
     """In shares of the photo."""
     source: str
