@@ -53,6 +53,7 @@ def test_the_callers_attributes_come_before_places():
     assert names(*valves) == ["the open valve", "the valve that is not open"]
     jars = [thing("jar", x, attributes={"has_lid": not x}) for x in (0, 500)]
     assert names(*jars) == ["the jar with a lid", "the jar without a lid"]
+    assert names(jars[1], thing("jar", 0))[0] == "the jar on the right"
 
 
 def test_relations_and_landmarks():

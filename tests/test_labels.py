@@ -29,6 +29,8 @@ BOX = Box(0, 0, 1, 1)
         ("USB Cable", "a USB cable", "USB cables"),
         ("usb-c plug", "a USB-C plug", "USB-C plugs"),
         ("HEX BOLT", "a hex bolt", "hex bolts"),
+        ("9V battery", "a 9V battery", "9V batteries"),
+        ("Allen key", "an Allen key", "Allen keys"),
         ("LED", "an LED", "LEDs"),
         ("iPhone", "an iPhone", "iPhones"),
         ("red Lego brick", "a red Lego brick", "red Lego bricks"),

@@ -142,7 +142,11 @@ def _qualities(thing: Object, rivals: list[Object], scene: Scene) -> dict[str, s
     qualities = {}
     for words, said in _known(thing, scene).items():
         sharing = {id_ for id_, known in theirs.items() if words in known}
-        if words in COLOUR_OF and thing.confidence < 1:
+        if words.startswith(("not ", "without ")):
+            # What it lacks tells it only from those that are known to have it.
+            had = re.sub(r"^not |^without (?:an? )?", "", words)
+            sharing = {id_ for id_, known in theirs.items() if not {had, f"has {had}"} & set(known)}
+        elif words in COLOUR_OF and thing.confidence < 1:
             # A detection that has no colour is of unknown colour.
             sharing |= {id_ for id_, known in theirs.items() if not known.keys() & COLOUR_OF}
         if len(sharing) < len(rivals):

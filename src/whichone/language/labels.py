@@ -98,6 +98,7 @@ _INITIALS = re.compile(
     r"suv|diy|rfid|fpga)(?![^\W\d])"
 )
 _LOWER_CASE = re.compile(r"tv|[cm]m|m?l|k?g|m|x|ft|lbs?|pcs|a|x-ray")
+_PROPER_NAMES = ("Allen", "Phillips", "Torx", "Lego", "Arduino", "Petri", "Bunsen", "Christmas")
 _NOT_THE_NAME = re.compile(r"_\([a-z_ ]+\)")  # LVIS tells senses apart so: "bat_(animal)".
 # Pascal VOC's names, which many detectors give for COCO's kinds.
 _COCO_NAMES = {
@@ -144,7 +145,8 @@ def _word_as_written(word: str, all_upper: bool, capital_is_style: bool) -> str:
         return "-".join(parts) if word.islower() else word
     if all_upper and word.isalpha() and not _INITIALS.match(lower):
         return lower
-    return lower if word.istitle() and capital_is_style and len(word) > 1 else word
+    is_style = capital_is_style and word.istitle() and word[0].isalpha() and len(word) > 1
+    return lower if is_style and word not in _PROPER_NAMES else word
 
 
 def with_capitals(sentence: str, scene: Scene) -> str:
