@@ -1,0 +1,82 @@
+"""Names of things and what they are kinds of, from WordNet 3.0 (Princeton University).
+
+It lets "the hammer" be a plain no for a knife, and "the spanner" a yes for a wrench.
+`benchmarks/dictionary.py` writes the file, which carries WordNet's licence.
+"""
+
+import gzip
+from functools import cache, lru_cache
+from importlib.resources import files
+
+import msgspec
+
+FILE = files(__package__) / "dictionary.json.gz"
+_ENDINGS = {"s": ("",), "es": ("",), "ies": ("y",), "ves": ("f", "fe")}
+_VERB_ENDINGS = ("ing", "ed", "er", "est", "ly")
+
+
+class _Dictionary(msgspec.Struct):
+    senses: dict[str, list[int]]
+    """Each name's concepts, the commonest first."""
+    parents: list[list[int]]
+    ambiguous: frozenset[str]
+    """Names that are more often something else, such as "saw" and "stand"."""
+    other_words: frozenset[str]
+
+
+@cache
+def _dictionary() -> _Dictionary:
+    return msgspec.json.decode(gzip.decompress(FILE.read_bytes()), type=_Dictionary)
+
+
+def singulars(word: str) -> list[str]:
+    """The word, and what it might be the plural of."""
+    endings = ((word.removesuffix(old), new) for old, new in _ENDINGS.items() if word.endswith(old))
+    return [word, *(stem + ending for stem, new in endings for ending in new)]
+
+
+def entry(name: str) -> str | None:
+    """How the dictionary spells a thing's name: "screw drivers" gives "screwdriver"."""
+    forms = (form for one in singulars(name) for form in (one, one.replace(" ", "")))
+    return next((form for form in forms if form in _dictionary().senses), None)
+
+
+def is_ambiguous(name: str) -> bool:
+    return name in _dictionary().ambiguous
+
+
+def is_word(word: str) -> bool:
+    stems = [word.removesuffix(ending) for ending in _VERB_ENDINGS if word.endswith(ending)]
+    stems += [stem + "e" for stem in stems] + [s[:-1] for s in stems if s[-1:] == s[-2:-1]]
+    known = _dictionary()
+    return any(form in known.senses or form in known.other_words for form in singulars(word) + stems)
+
+
+@lru_cache(maxsize=8192)
+def head_of(label: str) -> str | None:
+    """The entry for a label's longest known ending: "m8 hex bolt" gives "bolt"."""
+    words = label.partition(" of ")[0].split()
+    return next(filter(None, (entry(" ".join(words[at:])) for at in range(len(words)))), None)
+
+
+def are_synonyms(first: str, second: str) -> bool:
+    """Whether one's commonest sense is a usual sense of the other."""
+    ours, theirs = _senses(first), _senses(second)
+    return bool({*ours[:1]} & {*theirs[:3]} or {*theirs[:1]} & {*ours[:3]})
+
+
+@lru_cache(maxsize=1 << 16)
+def share_under(name: str, kind: str) -> float:
+    """The share of a name's senses in which it is a sort of that kind."""
+    senses, kinds = _senses(name), set(_senses(kind)[:2])
+    return sum(bool(kinds & _ancestors(sense)) for sense in senses) / (len(senses) or 1)
+
+
+def _senses(name: str) -> list[int]:
+    return _dictionary().senses.get(name, [])
+
+
+@cache
+def _ancestors(concept: int) -> frozenset[int]:
+    parents = _dictionary().parents[concept]
+    return frozenset(parents).union(*map(_ancestors, parents))
