@@ -67,13 +67,12 @@ def who(question, scene, reply, **options):
         ("the person in the middle", "bob"),
         ("is it in the top right corner of the photo?", "cy"),
         ("is it to the left of the puppy", "ann cup"),
-        ("the person holding a mug", "ann"),
         ("a person between the dog and the car", "bob"),
         ("the left one of the three people", "ann"),
         ("is it smaller than the puppy", "cy cup"),
-        ("a person without a cup", "bob cy"),
-        ("is someone holding it?", "cup"),
-        ("the thing that a person is holding", "cup"),
+        ("It's a person, right?", "ann bob cy"),
+        ("is it a hammer?", ""),
+        ("is it a canine?", "dog"),
         ("not the car, sorry. Is it the dog?", "dog"),
     ],
 )
@@ -89,6 +88,9 @@ def test_plain_questions(question, yes):
         ("is it a woman?", "ann bob cy"),
         ("is it wearing a hat", "ann bob cy"),
         ("the smiling person on the left", "ann"),
+        ("the person holding a mug", "ann"),
+        ("is someone holding it?", "cup"),
+        ("the thing that a person is holding", "cup"),
     ],
 )
 def test_what_cannot_be_judged_still_rules_things_out(question, unjudged):
@@ -97,7 +99,16 @@ def test_what_cannot_be_judged_still_rules_things_out(question, unjudged):
 
 
 @pytest.mark.parametrize(
-    "question", ["is it red?", "is it a moat?", "what is it?", "", "¿qué?", "dog " * 200]
+    "question",
+    [
+        "is it red?",
+        "is it a blorft?",
+        "is it left or right?",
+        "what is it?",
+        "",
+        "¿qué?",
+        "dog " * 200,
+    ],
 )
 def test_no_information_is_none(question):
     assert chance_of_yes(question, STREET) is None

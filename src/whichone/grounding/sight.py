@@ -1,7 +1,132 @@
-"""The vision models as a grounder."""
+"""The vision model as a grounder.
 
-MODELS: tuple[str, ...] = ()
+Everyday looks, such as colours, clothes and poses, each have a fitted linear probe on a crop's
+vector. Any other words are compared with the crop as they stand.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from whichone.game import Box, Scene
+from whichone.grounding.claims import Claim, Coloured, Has, Is, Shows, Wears
+from whichone.grounding.fitted import fitted, sigmoid
+from whichone.grounding.kinds import Kinds
+from whichone.grounding.pixels import Pixels
+from whichone.grounding.verdict import HIGH, Flags, Floats, Verdict, hedged, negated, silent
+from whichone.language.colour_names import COLOURS
+from whichone.language.english.grammar import Role
+from whichone.language.english.lexicon import is_top
+from whichone.language.labels import with_article
+from whichone.vision.siglip import SIGLIP, Vectors, crop, siglip
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MODELS = (SIGLIP,)
+MOST_LOOKED_AT = 20
+_LEAST_SIDE, _CLEAR_SIDE = 12, 48  # In pixels. Between them, what it sees is trusted ever more.
+_PROBE_OF = {"boy": "man", "of glass": "glass", "facing away": "away"}
+_PROBE_OF |= {"holding something": "holding", "riding something": "riding"}
 
 
 def warm_up() -> None:
-    """Download and load the models, so that the first question does not wait for them."""
+    """Download and load the model, so that the first question does not wait for it."""
+    siglip().texts(["a person"])
+
+
+class Sight:
+    def __init__(self, scene: Scene, photo: "Image", kinds: Kinds, pixels: Pixels) -> None:
+        self._scene, self._photo, self._kinds, self._pixels = scene, photo, kinds, pixels
+        self._vectors: dict[int, Vectors] = {}
+        things = scene.objects
+        inside = np.array(
+            [t.box.intersection(Box(0, 0, scene.width, scene.height)) for t in things]
+        )
+        sides = np.sqrt(inside) * photo.width / scene.width
+        self.visible = sides >= _LEAST_SIDE
+        self._clarity = (sides / _CLEAR_SIDE).clip(0, 1)
+        self._priority = sides * [thing.confidence * thing.salience for thing in things]
+        self._inanimate = (kinds.trait("alive") < 0.2) & (kinds.trait("eat") < 0.5)
+
+    def judge(self, claim: Claim, among: Flags) -> Verdict | None:
+        match claim:
+            case Is(noun) if noun.value == "adult":
+                return negated(self._probed("child", among))
+            case Is(term) | Has(term) if term.role is not Role.ATTRIBUTE:
+                return self._probed(_PROBE_OF.get(term.value, term.value), among, self._inanimate)
+            case Wears(garment):
+                return self._probed(garment.text, among)
+            case Coloured(colour, garment) if garment and not is_top(garment):
+                return hedged(self._garment_colour(colour, garment, among))
+            case Coloured(colour, garment):
+                return self._probed(colour, among, ~self._kinds.people & (not garment))
+            case Shows(words, named):
+                return hedged(self.shows(words, named, among))
+        return None
+
+    def chosen(self, among: Flags) -> list[int]:
+        """Those of them that will be looked at."""
+        indices = np.flatnonzero(among & self.visible)
+        return sorted(indices[np.argsort(-self._priority[indices])][:MOST_LOOKED_AT].tolist())
+
+    def vectors(self, indices: list[int]) -> Vectors:
+        if new := [at for at in indices if at not in self._vectors]:
+            crops = [crop(self._photo, self._scene, self._scene.objects[at].box) for at in new]
+            self._vectors.update(zip(new, siglip().crops(crops), strict=True))
+        return np.stack([self._vectors[at] for at in indices])
+
+    def likeness(self, text: str, indices: list[int]) -> Floats:
+        """In the model's own logits, roughly."""
+        return 100 * (self.vectors(indices) @ siglip().texts([text])[0]).astype(float)
+
+    def shows(self, words: str, named: bool, among: Flags) -> Floats:
+        """The chance that the words are true of each object. NaN where it was not looked at."""
+        chances = np.full(len(among), np.nan)
+        for at in self.chosen(among):
+            logit = self.shows_features(words, named, at) @ fitted()["shows"]
+            chances[at] = sigmoid(logit * self._clarity[at])
+        return chances
+
+    def shows_features(self, words: str, named: bool, at: int) -> Floats:
+        """How much better the words fit the crop than its bare name does, and than other crops."""
+        person = self._kinds.people[at]
+        name = "person" if person else self._kinds.labels[at] or "thing"
+        adjective = " " not in words and not words.endswith("ing")
+        sentence = words if named else with_article(f"{words} {name}" if adjective else name)
+        sentence += "" if named or adjective else f" {words}"
+        said, bare = siglip().texts([sentence, with_article(name)])
+        seen, usual = self.vectors([at])[0], fitted()["usual person" if person else "usual thing"]
+        beyond = (said - bare) @ (seen - usual)
+        return np.array([100 * said @ seen, 100 * (said - bare) @ seen, 100 * beyond, 1])
+
+    def probe_features(self, name: str, indices: list[int]) -> Floats:
+        """A crop's vector, for a colour its share of the pixels, and 1."""
+        colour, extras = name.partition(" ")[2], np.zeros((len(indices), 2))
+        if colour in COLOURS:
+            extras[:, 0] = np.sqrt(self._pixels.shares[indices, COLOURS.index(colour)])
+        extras[:, 1] = 1
+        return np.hstack([self.vectors(indices), extras])
+
+    def _probed(self, look: str, among: Flags, things: Flags | bool = False) -> Verdict:
+        verdict, people = silent(len(among)), self._kinds.people
+        for name, subjects in ((f"person {look}", people), (f"thing {look}", things & ~people)):
+            if name in fitted() and (indices := self.chosen(among & subjects)):
+                logits = self.probe_features(name, indices) @ fitted()[name]
+                # It is fitted to random objects, but people ask what they suspect. So a no must
+                # hold even if the look were as likely as not beforehand.
+                rate = fitted()[f"{name} rate"]
+                suspected = sigmoid((logits + np.log((1 - rate) / rate)) * self._clarity[indices])
+                found = hedged(sigmoid(np.minimum(logits, logits * self._clarity[indices])))
+                found[HIGH] = np.maximum(found[HIGH], suspected.clip(max=0.999))
+                verdict[:, indices] = found
+        return verdict
+
+    def _garment_colour(self, colour: str, garment: str, among: Flags) -> Floats:
+        """The model hardly ties a colour to its garment, so this is seldom sure of a yes."""
+        chances = np.full(len(among), np.nan)
+        if indices := self.chosen(among):
+            others = [other for other in ("black", "white", "blue", "red") if other != colour][:3]
+            likeness = [self.likeness(f"{one} {garment}", indices) for one in (colour, *others)]
+            chances[indices] = sigmoid(0.8 * (likeness[0] - np.max(likeness[1:], axis=0)) - 0.5)
+        return chances

@@ -1,7 +1,7 @@
 """The colour words that can be read from pixels, and people's other words for them."""
 
 from whichone.game import Object
-from whichone.language.labels import spoken
+from whichone.language.attributes import attribute_words
 
 _SHADES = {
     "black": "blackish",
@@ -23,5 +23,5 @@ COLOUR_OF = {word: name for name, shades in _SHADES.items() for word in (name, *
 
 def colours_of(thing: Object) -> set[str]:
     """The colours among the thing's attributes: "dark gray" gives grey."""
-    words = (word for attribute in thing.attributes for word in spoken(attribute).split())
+    words = (word for attribute in attribute_words(thing) for word in attribute.split())
     return {COLOUR_OF[word] for word in words if word in COLOUR_OF}

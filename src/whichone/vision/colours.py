@@ -4,6 +4,8 @@ Points are sampled over a box and named one by one. A point counts for less if i
 middle, lies in a smaller object's box, or looks like what surrounds the box.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
@@ -41,23 +43,34 @@ _INSIDE = (abs(_ACROSS - 0.5) < 0.5) & (abs(_DOWN - 0.5) < 0.5)
 def with_colours(scene: Scene, photo: Image.Image) -> Scene:
     """Add a colour to each object's attributes where it is sure and the caller gave none."""
     things = []
-    for thing, shares in zip(scene.objects, colour_shares(scene, photo), strict=True):
-        colour = max(shares, key=shares.__getitem__)
-        large = thing.box.area >= _SMALLEST * scene.width * scene.height
-        solid = spoken(thing.label) not in _SEE_THROUGH
-        sure = large and solid and shares[colour] >= SURE and not colours_of(thing)
-        things.append(replace(thing, attributes=(*thing.attributes, colour)) if sure else thing)
+    colours = sure_colours(scene, colour_shares(scene, photo))
+    for thing, colour in zip(scene.objects, colours, strict=True):
+        given = thing.attributes
+        if colour and not colours_of(thing):
+            given = {**given, "colour": colour} if isinstance(given, Mapping) else (*given, colour)
+        things.append(replace(thing, attributes=given))
     return replace(scene, objects=tuple(things))
 
 
-def colour_shares(scene: Scene, photo: Image.Image) -> list[dict[str, float]]:
-    """How much of each object each colour takes. The photo may be a scaled copy of the scene."""
+def sure_colours(scene: Scene, shares: Floats) -> list[str | None]:
+    """Each object's colour, where one takes most of it."""
+    return [
+        COLOURS[own.argmax()]
+        if own.max() >= SURE
+        and thing.box.area >= _SMALLEST * scene.width * scene.height
+        and spoken(thing.label) not in _SEE_THROUGH
+        else None
+        for thing, own in zip(scene.objects, shares, strict=True)
+    ]
+
+
+def colour_shares(scene: Scene, photo: Image.Image) -> NDArray[np.float64]:
+    """[object, colour]: how much of it each takes. The photo may be a scaled copy of the scene."""
     pixels = np.asarray(photo.reduce(max(1, max(photo.size) // _WORKING_SIDE)))
     # The eye takes the brightest thing in a dim picture for white.
     brightest = float(np.percentile(pixels[::8, ::8].max(axis=2), 98)) / 255
     gain = 1 / max(brightest, 0.77)
-    shares = (_shares(thing, scene, pixels, gain).tolist() for thing in scene.objects)
-    return [dict(zip(COLOURS, row, strict=True)) for row in shares]
+    return np.array([_shares(thing, scene, pixels, gain) for thing in scene.objects])
 
 
 def _shares(thing: Object, scene: Scene, pixels: Pixels, gain: float) -> Floats:

@@ -12,7 +12,7 @@ import msgspec
 
 FILE = files(__package__) / "dictionary.json.gz"
 _ENDINGS = {"s": ("",), "es": ("",), "ies": ("y",), "ves": ("f", "fe")}
-_VERB_ENDINGS = ("ing", "ed", "er", "est", "ly")
+_SUFFIXES = ("ing", "ed", "er", "est", "ly")
 
 
 class _Dictionary(msgspec.Struct):
@@ -21,6 +21,9 @@ class _Dictionary(msgspec.Struct):
     parents: list[list[int]]
     ambiguous: frozenset[str]
     """Names that are more often something else, such as "saw" and "stand"."""
+    verbs: frozenset[str]
+    personal: frozenset[str]
+    """Words for peoples, faiths and illnesses."""
     other_words: frozenset[str]
 
 
@@ -46,10 +49,23 @@ def is_ambiguous(name: str) -> bool:
 
 
 def is_word(word: str) -> bool:
-    stems = [word.removesuffix(ending) for ending in _VERB_ENDINGS if word.endswith(ending)]
-    stems += [stem + "e" for stem in stems] + [s[:-1] for s in stems if s[-1:] == s[-2:-1]]
     known = _dictionary()
-    return any(form in known.senses or form in known.other_words for form in singulars(word) + stems)
+    listed = (known.senses, known.other_words, known.personal)
+    return any(stem in words for stem in _stems(word) for words in listed)
+
+
+def is_verb(word: str) -> bool:
+    return not _dictionary().verbs.isdisjoint(_stems(word))
+
+
+def is_personal(word: str) -> bool:
+    return not _dictionary().personal.isdisjoint(singulars(word))
+
+
+def _stems(word: str) -> list[str]:
+    stems = [word.removesuffix(ending) for ending in _SUFFIXES if word.endswith(ending)]
+    stems += [stem + "e" for stem in stems] + [s[:-1] for s in stems if s[-1:] == s[-2:-1]]
+    return singulars(word) + [stem for stem in stems if len(stem) > 2]
 
 
 @lru_cache(maxsize=8192)
@@ -62,7 +78,7 @@ def head_of(label: str) -> str | None:
 def are_synonyms(first: str, second: str) -> bool:
     """Whether one's commonest sense is a usual sense of the other."""
     ours, theirs = _senses(first), _senses(second)
-    return bool({*ours[:1]} & {*theirs[:3]} or {*theirs[:1]} & {*ours[:3]})
+    return bool({*ours[:1]} & {*theirs[:2]} or {*theirs[:1]} & {*ours[:2]})
 
 
 @lru_cache(maxsize=1 << 16)

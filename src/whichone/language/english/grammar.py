@@ -8,6 +8,8 @@ class Role(Enum):
     TRAIT = auto()
     ATTRIBUTE = auto()
     """One that the caller gave to an object of the scene."""
+    PERSONAL = auto()
+    """Race, religion, health and the like, which are never judged of a person."""
     COLOUR = auto()
     GARMENT = auto()
     PLACE = auto()
@@ -29,8 +31,10 @@ def _adverb(*phrases: str) -> str:
 
 GRAMMAR = {
     Role.PLACE: {
-        "left": "left, lefthand, left hand, left to right, left side, leftside",
-        "right": "right, righthand, right hand, right to left, right side, rightside",
+        "left": "left, lefthand, left hand, left to right, left side, leftside, "
+        "9 o clock, 9 oclock",
+        "right": "right, righthand, right hand, right to left, right side, rightside, "
+        "3 o clock, 3 oclock",
         "top": "top, upper, up, high, higher, top to bottom",
         "bottom": "bottom, lower, low, down, bottom to top",
         "middle": _adverb("in the middle", "in the center")
@@ -44,7 +48,7 @@ GRAMMAR = {
         "cut off": "cut off, cutoff, cropped, partially, partly, partial, half visible, barely",
         "in full": "fully visible, completely visible, totally visible, fully seen",
         "big": "big, large, huge, giant, bigger, larger",
-        "small": "small, tiny, little, smaller, mini",
+        "small": "small, tiny, little, smaller, mini, short, shorter",
         "tall": "tall, taller",
     },
     Role.UTMOST: {
@@ -91,10 +95,15 @@ GRAMMAR = {
         "below": _adverb("below", "under") + ", beneath, underneath",
         "behind": _adverb("behind"),
         "before": _adverb("in front of") + ", ahead of, before",
-        "on": "on, in, inside, within, into, onto, upon, on top of, atop, riding, sitting on, "
-        "sitting in, standing on, held by, being held by, worn by, carried by, ridden by",
-        "with": "with, have, has, having, got, holding, holds, hold, carrying, using, contain, "
-        "contains, containing",
+        "on": "on, onto, upon, on top of, atop, sitting on, standing on, lying on, laying on",
+        "in": "in, inside, within, into, inside of, sitting in",
+        "riding": "riding, riding on, rides",
+        "ridden by": "ridden by",
+        "holding": "holding, holds, hold, carrying, carries",
+        "held by": "held by, being held by, carried by",
+        "worn by": "worn by",
+        "with": "with, have, has, having, got, contain, contains, containing",
+        "doing": "using, part of, used by, used on, used with, made by, owned by",
         "wearing": "wearing, wears, wear, dressed",
         "away from": "far from, away from, far away from",
     },
@@ -119,12 +128,21 @@ GRAMMAR = {
         "viewer": "camera, us, viewer, me",
         "open": "what, which, where, how, why, who, whose",
     },
+    Role.PERSONAL: {
+        "": "race, racial, ethnic, ethnicity, skin, skinned, complexion, of color, of colour, "
+        "nationality, foreign, foreigner, native, latino, latina, middle eastern, religious, "
+        "atheist, gay, lesbian, bisexual, queer, trans, transgender, heterosexual, straight man, "
+        "straight woman, sexuality, pregnant, disabled, handicapped, blind person, deaf, sick, "
+        "ill, healthy, unhealthy, injured, depressed, autistic, drunk, covid, fat, obese, "
+        "overweight, chubby, skinny, ugly, attractive, poor, rich, homeless, terrorist, illegal, "
+        "liberal, conservative, republican, democrat, stupid, intelligent",
+    },
     Role.UNKNOWN: {
         "": "his left, his right, her left, her right, their left, their right, facing left, "
         "facing right, looking left, looking right, facing the left, facing the right, facing to "
         "the left, facing to the right, looking to the left, looking to the right, looking down, "
-        "looking up, sitting down, lying down, laying down, upside down, his back, her back, "
-        "their back, left arm, right arm, part of, number",
+        "looking up, upside down, his back, her back, "
+        "their back, left arm, right arm, number",
     },
     Role.FILLER: {
         "": "is, are, was, were, be, being, been, am, does, do, did, can, could, would, will, "
@@ -137,7 +155,7 @@ GRAMMAR = {
         "directly, immediately, exactly, really, mostly, mainly, more, slightly, almost, somewhat, "
         "actually, also, still, again, then, so, now, ok, okay, well, oh, um, hi, hello, sorry, "
         "please, maybe, perhaps, yes, no, lol, think, mean, thinking of, itself, shape, shaped, "
-        "bright, pale, somewhere, anywhere, either, both, way, things, objects, items, "
+        "probably, definitely, bright, pale, somewhere, anywhere, either, both, way, things, objects, items, "
         "pieces, looks, if, r, sry, si, seems, clearly, kinda, bit, particular, specific",
     },
 }

@@ -7,9 +7,12 @@ tell: a person may or may not be a woman. A COCO super-category stands for all i
 NOUNS = {
     "person, human, human being, people, someone, somebody, individual, anyone": "person",
     "man, guy, male, dude, gentleman, gent": "person .68",
-    "adult, player, skier, surfer, skater, skateboarder, snowboarder, rider": "person .68",
+    "adult, grown up": "person .68",
+    "player, skier, surfer, skater, skateboarder, snowboarder, rider": "person .68",
     "woman, lady, female, girl, mom, mother, bride": "person .46",
-    "boy, child, kid, toddler, baby, teen, teenager": "person .44",
+    "child, kid": "person .44",
+    "boy": "person .44",
+    "toddler, baby, teen, teenager": "person .44",
     "batter, batsman, catcher, pitcher, umpire, referee, coach, driver, passenger, spectator, "
     "audience, crowd, groom, cop, officer, policeman, soldier, chef, photographer, biker, cyclist, "
     "worker, pedestrian": "person .46",
@@ -151,22 +154,6 @@ CLASSES = {
     "clothing, clothes, apparel, garment, cloth": "tie, baseball glove .35",
     "decoration, decor, decorative, ornament": "vase .75, potted plant .7, clock .4",
 }
-
-# Things that are none of COCO's labels.
-OTHER_THINGS = """
-wall, floor, ceiling, ground, road, street, sidewalk, pavement, grass, field, sky, cloud, water,
-sea, ocean, river, lake, snow, sand, beach, hill, mountain, rock, stone, building, house, tower,
-bridge, roof, window, door, gate, fence, railing, rail, pole, post, lamp post, light post, pillar,
-stairs, step, track, platform, court, net, tent, flag, banner, poster, painting, frame, mirror,
-lamp, street lamp, candle, fan, curtain, blind, rug, carpet, mat, pillow, cushion, blanket, sheet,
-towel, napkin, tissue, toilet paper, soap, shower, tub, bathtub, faucet, tap, cabinet, cupboard,
-drawer, dresser, bookshelf, bookcase, rack, fireplace, box, bin, trash, trash can, garbage can,
-bucket, cart, stroller, pen, pencil, speaker, printer, wire, cable, rope, stick, statue, balloon,
-cone, ladder, branch, leaf, lid, straw, label, logo, sticker, letter, shadow, tire, wheel, guitar,
-kettle, blender, dishwasher, tomato, potato, onion, pepper, lettuce, salad, cheese, egg, rice,
-pasta, fries, soup, sauce, strawberry, grape, pineapple, cookie, fish, pig, monkey, lion, tiger,
-deer, rabbit, coffee, tea, wine, beer, juice, soda, milk, kitchen, bathroom, dugout
-"""
 
 # Garments on the upper body, whose colour is read from a photo.
 TOPS = """

@@ -7,6 +7,8 @@ from difflib import get_close_matches
 from importlib.resources import files
 from string import ascii_lowercase
 
+from whichone.language.english.dictionary import is_word
+
 _LISTED = (files(__package__) / "common_words.txt").read_text("utf-8").partition("\n")[2].split()
 _FREQUENCY_RANK = {word: rank for rank, word in enumerate(_LISTED)}
 _GLUED = {"is", "it", "in", "on", "to", "of", "the", "from", "a"}
@@ -21,6 +23,8 @@ def words_of(text: str) -> list[str]:
 def mended(word: str, known: Collection[str]) -> list[str]:
     """The word that was meant, or the two that were run together. A real word stays as it is."""
     if word in known or word in _FREQUENCY_RANK or len(word) < 3 or not word.isalpha():
+        return [word]
+    if is_word(word):
         return [word]
     near = {slip for slip in _slips(word) if slip in known or slip in _FREQUENCY_RANK}
     best = min(near, key=lambda slip: _preference(word, slip, known), default=None)
@@ -42,11 +46,16 @@ def _preference(word: str, meant: str, known: Collection[str]) -> tuple[bool, bo
     return set(meant) != set(word), meant not in known, rank, meant
 
 
+def swaps(word: str) -> Iterator[str]:
+    """With two neighbouring letters exchanged."""
+    return (word[:at] + word[at : at + 2][::-1] + word[at + 2 :] for at in range(len(word) - 1))
+
+
 def _slips(word: str) -> Iterator[str]:
     """Words one edit away. A different first letter mostly makes another word: moat, boat."""
+    yield from swaps(word)
     for at in range(len(word) + 1):
         start, rest = word[:at], word[at:]
-        yield start + rest[1:2] + rest[:1] + rest[2:]
         if at or len(word) > 3:
             yield start + rest[1:]
         for letter in ascii_lowercase:

@@ -4,6 +4,12 @@ _HELD = (
     "cell phone .7, remote .65, umbrella .7, tennis racket .9, baseball bat .85, handbag .6, "
     "baseball glove .7, frisbee .55, surfboard .45, toothbrush .55, hot dog .45, wine glass .35"
 )
+_PORTABLE = (
+    "kitchen, food, accessory, sports, indoor, electronic, tv .4, clock .5, toaster .7, "
+    "potted plant .5, cat .6, dog .5, bird .5, chair .3, bicycle .3, microwave .3"
+)
+# What a thing is made of, and its shape, vary within most labels.
+_ANY_OBJECT = "* .2, person 0, animal 0, food 0"
 _WHEELED = "car, truck, bus, train, bicycle, motorcycle, skateboard, airplane .75, suitcase .45"
 
 TRAITS = {
@@ -22,15 +28,21 @@ TRAITS = {
     "skis .7, elephant .5",
     "drive, driven, for driving": "car, truck, bus, train .8, motorcycle .8, boat .6, bicycle .4",
     "engine, motor, motorized": "vehicle, bicycle 0, boat .6",
-    "fly, flying, flies, have wings, has wings, with wings": "airplane, kite, bird .78, "
-    "frisbee .8, sports ball .4",
+    "fly, flies": "airplane, kite, bird .9, frisbee .9, sports ball .4",
+    "wings, winged": "airplane, bird, kite .4",
+    "flying, in flight, airborne": "airplane .6, kite .8, bird .45, frisbee .6, sports ball .4, "
+    "person .15, skateboard .2, snowboard .2, skis .2",
     "float, sail, swim": "boat, surfboard .8, bird .4",
     "move, movable": "person, animal, vehicle, sports .55, * .2",
     "wearable, worn, you wear, to wear, be worn, people wear": "tie, backpack .8, "
     "baseball glove .85, handbag .55, skis .55, snowboard .4",
-    "held, being held, you hold, hold it, handheld, hand held, carried, carry it, you carry": (
-        f"{_HELD}, kitchen .45, food .35, backpack .5, suitcase .45, book .35, scissors .5"
-    ),
+    "held, being held, carried": f"{_HELD}, kitchen .4, food .35, accessory .45, sports .35, "
+    "indoor .35, electronic .2, cat .2, dog .2, bird .2, person .15",
+    "you hold, i hold, you hold it, i hold it, hold it, be held, be carried, handheld, hand held, "
+    "carry it, you carry, i carry, portable, pick it up, be picked up, lift it": _PORTABLE,
+    "bulky, heavy": "vehicle, furniture, appliance, animal, outdoor .6, cat 0, dog .4, bird 0, "
+    "sheep .6, person .5, tv .5, toaster 0, microwave .5, sink .5, chair .5, potted plant .4, "
+    "suitcase .5, surfboard .5, umbrella .4, skis .3, snowboard .3, kite .3, pizza .3, clock .3",
     "to cut, you cut, cut with, cut things, for cutting, sharp": "knife, scissors",
     "cook, for cooking, bake": "oven, microwave, toaster, bowl .3, spoon .3",
     "you read, to read, for reading, have pages": "book",
@@ -61,28 +73,41 @@ TRAITS = {
     "hair drier",
     "handle": "cup .55, suitcase .85, handbag .85, umbrella .8, knife .85, fork .7, spoon .7, "
     "tennis racket, baseball bat .7, refrigerator .85, oven .8, toothbrush .7, scissors .7, * .2",
-    "metal, metallic, steel, iron": "vehicle .85, boat .5, fork, knife, spoon .85, scissors, "
+    "metal, metallic, steel, iron, stainless, stainless steel": f"{_ANY_OBJECT}, "
+    "vehicle .85, boat .5, fork, knife, spoon .8, scissors, "
     "fire hydrant, parking meter, stop sign .85, traffic light .8, appliance .72, bench .4, "
     "chair .3, laptop .4, clock .45, baseball bat .45, bowl .2",
-    "wood, wooden": "dining table .7, bench .68, chair .52, baseball bat .55, bed .35, "
+    "wood, wooden": f"{_ANY_OBJECT}, car 0, bus 0, airplane 0, electronic 0, appliance 0, "
+    "dining table .7, bench .68, chair .52, baseball bat .55, bed .35, "
     "skateboard .55, boat .35, spoon .2, clock .25",
-    "plastic": "electronic .7, toothbrush, frisbee, bottle .48, cup .35, bowl .3, chair .25, "
+    "plastic": f"{_ANY_OBJECT}, "
+    "electronic .7, toothbrush, frisbee, bottle .48, cup .35, bowl .3, chair .25, "
     "fork .2, spoon .2, suitcase .35",
     "of glass, from glass, clear, transparent, see through": "wine glass, bottle .55, cup .52, "
-    "vase .58, bowl .3",
-    "paper": "book .8, cup .15, kite .3",
+    "vase .58, bowl .3, dining table .2, umbrella .15",
+    "paper, cardboard": "book .9, cup .15, kite .3, bowl .15, handbag .15",
+    "leather": "couch .3, chair .2, handbag .5, suitcase .3, backpack .2, baseball glove .9, "
+    "sports ball .3",
     "ceramic, porcelain": "toilet, sink .7, vase .55, bowl .6, cup .45",
     "fabric, soft": "teddy bear, bed .85, couch .85, tie, backpack .65, handbag .55, umbrella .55, "
-    "chair .35, cat .55, dog .5, kite .5, food .3",
+    "chair .35, animal .45, cat .55, kite .5, food .3, suitcase .45",
     "round, circular, circle, spherical": "sports ball, frisbee, orange, apple, donut, bowl .85, "
     "clock .85, pizza .7, cake .55, cup .55, vase .5, umbrella .55, wine glass .5, bottle .4, "
-    "sink .45, toilet .4, dining table .35, stop sign .35",
+    "sink .45, toilet .4, dining table .35, stop sign .35, * .15, person 0, animal 0",
     "rectangular, rectangle, square": "electronic .78, mouse .15, book .8, appliance .75, "
     "sink .45, suitcase .8, bed .7, dining table .55, bench .55, bus .55, traffic light .55, * .15",
-    "striped, stripes, stripped": "zebra, tie .48, * .3",
+    "striped, stripes, stripped, stripy": "zebra, tie .48, * .3",
+    "checked, plaid, checkered, chequered, tartan": "* .3",
+    "floral, flowered, flowery": "* .3",
+    "holding something, holding anything, carrying something": "* .3, person .44",
+    "riding something": "person .3",
+    "smiling": "person .44, teddy bear .4, dog .3",
+    "sitting, seated, sitting down": "person .44, animal .35, teddy bear .6, * .3",
+    "lying, laying, lying down, laying down": "* .3",
+    "facing away, turned away, seen from behind": "* .3",
     "parked": "car .62, truck .6, motorcycle .6, bicycle .58, bus .45, boat .5, airplane .5",
     "standing, standing up, stand": "person .62, animal .68, * .45",
-    "whole, entire, complete": "* .8",
+    "whole, entire, complete": "* .74",
     "hanging": "clock .7, tv .4, traffic light .7, tie .5, * .25",
 }
 
@@ -100,18 +125,33 @@ WHEREABOUTS = {
     "plate, tray, platter, dish": "food .72, fork .62, knife .52, spoon .45, bowl .3, * .05",
 }
 
-# Only for a forced answer with no photo. For other labels, a colour that is asked about is right
-# about four times in ten.
-USUAL_COLOURS = {
-    "black": "tv .7, keyboard .58, laptop .48, cell phone .55, remote .48, mouse .52, "
-    "backpack .55, handbag .5, suitcase .48, zebra .7, bear .55, food .05",
-    "white": "toilet .92, sink .8, refrigerator .62, microwave .5, oven .48, sheep .72, zebra .7, "
-    "airplane .62, boat .58, bowl .52, clock .52, surfboard .52, sports ball .52, food .15",
-    "grey": "fork .85, spoon .8, knife .75, scissors .55, elephant .8, parking meter .6, food .05",
-    "red": "stop sign .95, apple .62, fire hydrant .52, animal .08",
-    "orange": "orange .92, carrot .95, * .3",
-    "yellow": "banana .85, sports ball .55, orange .5, * .35",
-    "green": "broccoli .95, potted plant .85, animal .05, * .35",
-    "brown": "horse .65, bear .62, teddy bear .6, giraffe .6, dining table .58, donut .55, "
-    "baseball glove .55, dog .5, cow .5, bench .52",
+# The dictionary's names for what a class or a trait covers, for labels beyond COCO's. The first
+# table leaves no doubt: what the dictionary files elsewhere is not of that class.
+SHARP_CLASSES = {
+    "alive": "organism",
+    "person": "person",
+    "animal": "animal",
+    "mammal": "mammal",
+    "vehicle": "vehicle",
+    "food": "food",
+    "eat": "food",
+    "fruit": "fruit",
+    "vegetable": "vegetable",
+    "meat": "meat",
+}
+LOOSE_CLASSES = {
+    "drink": "beverage",
+    "furniture": "furniture",
+    "appliance": "home appliance",
+    "electronic": "electronic equipment",
+    "utensil": "utensil, cutlery",
+    "kitchen item": "tableware, kitchen utensil, crockery",
+    "container": "container",
+    "tool": "tool",
+    "toy": "plaything",
+    "sport": "sports equipment",
+    "clothing": "clothing, footwear",
+    "wearable": "clothing, footwear, jewelry, spectacles",
+    "you hold": "hand tool, tableware, writing implement, edible fruit, cutlery",
+    "bulky": "vehicle, furniture, building, tree",
 }

@@ -10,7 +10,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Verdict = NDArray[np.float64]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Verdict = Floats
 LOW, BEST, HIGH = range(3)
 
 
@@ -26,7 +28,18 @@ def guessed(chances: ArrayLike, where: ArrayLike = True) -> Verdict:
     return verdict
 
 
-def is_open(verdict: Verdict) -> NDArray[np.bool_]:
+def hedged(chances: Floats) -> Verdict:
+    """A model's chances, which may be off by a tenth. NaN where it did not look."""
+    verdict = np.clip([chances - 0.1, chances, chances + 0.1], 0.001, 0.999)
+    return np.where(np.isnan(chances), silent(len(chances)), verdict)
+
+
+def silent(count: int) -> Verdict:
+    """Not even a guess."""
+    return guessed(np.full(count, np.nan))
+
+
+def is_open(verdict: Verdict) -> Flags:
     """For each object, whether nothing at all is known."""
     return (verdict[LOW] == 0) & (verdict[HIGH] == 1)
 

@@ -5,11 +5,9 @@ for each pair of objects.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
+from whichone.grounding.verdict import Floats
 from whichone.language.meaning import NEAR, ORDERS, SIDES, Layout
-
-Floats = NDArray[np.float64]
 
 OPPOSITES = {"left": "right", "top": "bottom", "front": "back", "big": "small"}
 OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
@@ -32,7 +30,7 @@ class Geometry:
         self._size = np.log(self._measures[:, 2] + 1e-9)
         # Near things look large, and stand low in the picture.
         closeness = (self._size - np.log(0.02)) / 10 + (top + height - 0.65) * 0.7
-        self._scores = {
+        self.scores = {
             **{
                 side: -ORDERS[side][1] * (self._measures[:, ORDERS[side][0]] - 0.5)
                 for side in SIDES
@@ -47,10 +45,10 @@ class Geometry:
 
     def in_picture(self, place: str, utmost: bool = False) -> Floats:
         """Whether each object is there, judged against the whole picture."""
-        if place in self._scores:
+        if place in self.scores:
             blur = 0.035 if place in SIDES else 0.06
-            return _over(self._scores[place], 1 / 6 if utmost else 0, blur)
-        across, down = abs(self._scores["left"]), abs(self._scores["top"])
+            return _over(self.scores[place], 1 / 6 if utmost else 0, blur)
+        across, down = abs(self.scores["left"]), abs(self.scores["top"])
         margin = self._margins.min(axis=0)
         return {
             "middle": _over(-across, -1 / 6, 0.035),
@@ -68,7 +66,7 @@ class Geometry:
 
     def _ahead(self, place: str) -> Floats:
         """[i, j]: whether j lies further that way than i."""
-        score = self._scores[place]
+        score = self.scores[place]
         return _over(score[None] - score[:, None], 0, 0.008 if place in SIDES else 0.025)
 
     def ranks(self, place: str, peers: Floats) -> Floats:
@@ -111,8 +109,9 @@ class Geometry:
             "away from": 1 - near,
             "touching": _over(-gap, 0, 0.006) * 0.8,
             "on": np.maximum(on, astride),
-            "with": on.T,
-            "wearing": on.T,
+            "within": _over(covered.prod(axis=2), 0.6, 0.1) * smaller,
+            "overlapping": np.maximum(on, _over(-gap, -0.005, 0.006) * 0.7 * smaller),
+            "astride": astride,
             "left of": self._ahead("right"),
             "right of": self._ahead("left"),
             "higher than": self._ahead("bottom"),

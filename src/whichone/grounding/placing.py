@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from whichone.language.english.geometry import OPPOSITES, ORDERED, Floats, Geometry
+from whichone.grounding.geometry import OPPOSITES, ORDERED, Geometry
+from whichone.grounding.verdict import Floats, Verdict, guessed, known
 from whichone.language.english.parsing import Description
-from whichone.language.english.verdict import Verdict, guessed, known
 from whichone.language.meaning import SIDES
 
 _ALONE = {"far": "back", "close": "front"}  # What "farthest" and "closest" mean with no side.
 
 
-def judge_place(said: Description, geometry: Geometry, peers: Floats) -> Verdict | None:
-    """None if it says nothing of place. `peers[i, j]` is whether i is compared with j."""
+def places_of(said: Description) -> list[str]:
+    """The places that it names or implies, the chief one first."""
     places = list(dict.fromkeys(said.places))
     if said.utmost in ORDERED:
         places = [said.utmost, *(place for place in places if place != said.utmost)]
@@ -21,6 +21,12 @@ def judge_place(said: Description, geometry: Geometry, peers: Floats) -> Verdict
         places = ["front"]  # "Near the camera".
     if said.utmost == "far" and "from" in said.marks and places[0] == "front":
         places[0] = "back"
+    return places
+
+
+def judge_place(said: Description, geometry: Geometry, peers: Floats) -> Verdict | None:
+    """None if it says nothing of place. `peers[i, j]` is whether i is compared with j."""
+    places = places_of(said)
     last_one_there = said.ordinals == ["last"] and bool(places) and "from" not in said.marks
     utmost = said.utmost is not None or last_one_there
     if set(places) & set(SIDES) and {"corner", "edge"} & set(places):

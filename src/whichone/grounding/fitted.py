@@ -1,0 +1,21 @@
+"""The weights that `benchmarks/fit_grounding.py` fits."""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+from numpy.typing import ArrayLike
+from safetensors.numpy import load
+
+from whichone.grounding.verdict import Floats
+
+FILE = files(__package__) / "fitted.safetensors"
+
+
+@cache
+def fitted() -> dict[str, Floats]:
+    return {name: weights.astype(float) for name, weights in load(FILE.read_bytes()).items()}
+
+
+def sigmoid(logits: ArrayLike) -> Floats:
+    return (1 + np.tanh(np.asarray(logits) / 2)) / 2
