@@ -132,9 +132,9 @@ class Listener:
         verdict = any_of(verdicts) if verdicts else unjudged
         if (strict := self._strict(text, readings, verdict)) is not None:
             return strict
-        if len(readings) == 1 and self._picks_one(readings[0]) and not personal:
-            if (among & (self.judge.fit(readings[0], self.judge.nobody)[HIGH] > 0)).any():
-                return self._picked(readings[0], text, verdict, among)
+        picks = len(readings) == 1 and self._picks_one(readings[0]) and not personal
+        if picks and (verdict[HIGH] > 0)[among].any():
+            return self._picked(readings[0], text, verdict, among)
         return np.where(people, unjudged, verdict)
 
     def description(self, text: str, in_play: Flags | None) -> Floats:

@@ -16,12 +16,7 @@ from whichone.language.english.parsing import Description
 MOST_COMPARED = 6
 _HOPELESS = 5.0  # Log odds behind the leader, past which no look can help.
 _SIZE_RANGE = 2.5  # In log area. Yet smaller things are no less likely, so that they can be found.
-_DIRECTIONS = {
-    "across": ("left", "right"),
-    "down": ("top", "bottom"),
-    "depth": ("front", "back"),
-    "extent": ("big", "small", "tall"),
-}
+_DIRECTIONS = {"across": ("left", "right"), "down": ("top", "bottom")}
 FEATURES = (
     *("size", "central", "kind", "looks", "links", "place", "middle", "person"),
     *_DIRECTIONS,

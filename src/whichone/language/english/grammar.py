@@ -155,7 +155,8 @@ GRAMMAR = {
         "directly, immediately, exactly, really, mostly, mainly, more, slightly, almost, somewhat, "
         "actually, also, still, again, then, so, now, ok, okay, well, oh, um, hi, hello, sorry, "
         "please, maybe, perhaps, yes, no, lol, think, mean, thinking of, itself, shape, shaped, "
-        "probably, definitely, bright, pale, somewhere, anywhere, either, both, way, things, objects, items, "
+        "probably, definitely, bright, pale, somewhere, anywhere, either, both, way, things, "
+        "objects, items, "
         "pieces, looks, if, r, sry, si, seems, clearly, kinda, bit, particular, specific",
     },
 }
