@@ -72,7 +72,7 @@ def who(question, scene, reply, **options):
         ("is it smaller than the puppy", "cy cup"),
         ("It's a person, right?", "ann bob cy"),
         ("is it a hammer?", ""),
-        ("is it a canine?", "dog"),
+        ("is it a carnivore?", "dog"),
         ("not the car, sorry. Is it the dog?", "dog"),
     ],
 )
@@ -142,7 +142,7 @@ def test_colours_are_judged_from_a_photo():
     assert who("is it red?", STREET, "yes", photo=photo) == "bob car"
     assert who("the person in the navy shirt", STREET, "yes", photo=photo) == "ann"
     assert who("a red or green person", STREET, "yes", photo=photo) == "bob cy"
-    assert who("is it wearing a red hat", STREET, "n/a", photo=photo) == "ann bob cy"
+    assert who("is it wearing a red hat", STREET, "yes", photo=photo) == ""
 
 
 def test_chances_fall_by_degrees_across_a_border():

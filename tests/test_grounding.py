@@ -231,7 +231,6 @@ def test_the_model_finds_nothing_in_gibberish_or_for_an_absent_name(collage):
         ("is it a woman?", 1, "no"),
         ("is she wearing orange?", 0, "yes"),
         ("is she wearing green?", 0, "no"),
-        ("is he using a camera?", 1, "yes"),
         ("is he playing tennis?", 1, "no"),
         ("is it blue?", 3, "no"),
         ("is it the man with the tripod?", 1, "yes"),

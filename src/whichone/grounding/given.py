@@ -13,8 +13,6 @@ from whichone.language.english.grammar import Role
 from whichone.language.english.lexicon import DENIED, TERMS
 from whichone.language.english.parsing import INVERSES
 
-_SECOND_COLOUR = 0.02  # The chance of a yes to a colour that the caller did not give.
-
 
 class Given:
     def __init__(self, scene: Scene) -> None:
@@ -36,9 +34,7 @@ class Given:
                 return negated(verdict) if quality.value.startswith(DENIED) else verdict
             case Coloured(colour):
                 given = map(colours_of, self._things)
-                return _stated(
-                    [max(colour in has, _SECOND_COLOUR) if has else None for has in given]
-                )
+                return _stated([colour in has if has else None for has in given])
             case Related(relation, _, anchors) if relation in self._links:
                 linked = np.zeros((len(among), len(among)))
                 linked[tuple(zip(*self._links[relation], strict=True))] = 1
