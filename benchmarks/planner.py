@@ -1,22 +1,23 @@
 """The figures of docs/planner.md.
 
-    WHICHONE_DATA=... python benchmarks/planner.py noise|photo
-
-`photo` runs the detector on 149 photographs, which takes minutes.
+WHICHONE_DATA=... python benchmarks/planner.py noise|speed
 """
 
 import os
 import sys
+import time
 from pathlib import Path
+from random import Random
 from statistics import mean
 
+from whichone import Box, Object, Scene, start
 from whichone.data.coco import playable, read_coco
-from whichone.evaluation.photo import big_targets, detect_all, diagnose, play_detected
-from whichone.evaluation.tracks import arena, draw_games, every_object
+from whichone.evaluation.tracks import arena, draw_games, play_games
 from whichone.language.phrasing import Reader
 from whichone.play.agents import load_agent
 from whichone.play.roles import Agent
-from whichone.players.scripted import ScriptedGuesser, ScriptedQuestioner
+from whichone.play.viewers import Degraded
+from whichone.players.scripted import ScriptedAnswerer, ScriptedGuesser, ScriptedQuestioner
 
 DATA = Path(os.environ["WHICHONE_DATA"])
 PLANNER = load_agent("planner")
@@ -37,20 +38,26 @@ def noise():
             print(f"noise {rate:.0%}, {agent.name}:", "; ".join(results), flush=True)
 
 
-def photo():
-    tuned_on = {scene.id for scene in read_coco(DATA / "scenes" / "train.json.gz")}
-    scenes = [s for s in read_coco(DATA / "photos" / "instances.json") if s.id not in tuned_on]
-    games = big_targets(every_object(scenes))
-    detections = detect_all(PLANNER, games, DATA / "photos")
-    print(f"{len(games)} games on {len(detections)} photographs")
-    for limit in (5, 8, "auto"):
-        outcomes = play_detected(PLANNER, games, detections, limit)
-        played, found = [outcome.game for outcome in outcomes], diagnose(outcomes)
-        print(f"{limit} questions: {summary(played)}")
-        print(f"  {found.detector_losses} of {found.losses} losses are the detector's")
-        for band in found.bands:
-            print("  {}-{}%: {} games, stated {:.1f}%, won {:.1f}%".format(*band))
+def speed():
+    scenes = playable(read_coco(DATA / "scenes" / "test.json.gz"))[:400]
+    games = draw_games(scenes, 1000)
+    answerer = ScriptedAnswerer(Reader.of_games(games))
+    for name, viewer in (("Exact", None), ("Rough", Degraded(scenes))):
+        started = time.perf_counter()
+        play_games(PLANNER, answerer, games, 5, viewer)
+        print(f"{name} boxes: {1000 * (time.perf_counter() - started) / len(games):.1f} ms a game")
+
+    random, words = Random(0), [f"word{number}" for number in range(30)]
+    things = [
+        Object(
+            i, f"part {i % 20}", Box(*random.sample(range(20, 500), 4)), random.sample(words, 10)
+        )
+        for i in range(100)
+    ]
+    started = time.perf_counter()
+    start(Scene(1000, 1000, things))
+    print(f"100 objects with 10 attributes: {time.perf_counter() - started:.2f} s to start")
 
 
 if __name__ == "__main__":
-    {"noise": noise, "photo": photo}[sys.argv[1]]()
+    {"noise": noise, "speed": speed}[sys.argv[1]]()
