@@ -28,8 +28,9 @@ _LEAST_LOGIT = -4.0  # Of OWL.
 _MOST = 120  # Findings of OWL.
 _SAME = 0.5  # Boxes of one kind that overlap this much (IoU) are one object.
 _OWL_SHARE = 0.3  # Of a box that both detectors found.
-_TINY = 0.003  # As a share of the picture.
+_TINY, _LARGE = 0.003, 0.02  # As shares of the picture.
 _NAMES = list(KINDS)
+_LABELS = torch.tensor([_NAMES.index(kind.label) for kind in KINDS.values()])
 
 
 class Finding(NamedTuple):
@@ -51,47 +52,45 @@ class Finding(NamedTuple):
 
 def by_detr(proposals: Proposals) -> list[Finding]:
     things = merged(proposals, (1, 1), _LEAST_SCORE).scene.objects
-    return [
-        Finding(kind_of(thing.label), thing.label, thing.box, "detr", signs)
-        for thing, crowding in zip(
-            things, _crowding([t.box for t in things], [t.label for t in things]), strict=True
-        )
-        for signs in [{"logit": log(thing.confidence / (1 - thing.confidence))} | crowding]
-    ]
+    boxes, labels = [thing.box for thing in things], [thing.label for thing in things]
+    findings = []
+    for thing, signs in zip(things, _box_signs(boxes, labels), strict=True):
+        signs["logit"] = log(thing.confidence / (1 - thing.confidence))
+        findings.append(Finding(kind_of(thing.label), thing.label, thing.box, "detr", signs))
+    return findings
 
 
 def by_owl(patches: Patches) -> list[Finding]:
-    names = [_NAMES[place] for place in patches.best_names.tolist()]
-    labels = torch.tensor([_NAMES.index(KINDS[name].label) for name in names])
-    rows = batched_nms(patches.corners, patches.best_logits, labels, _SAME)
+    """Each patch under the everyday name that fits it best."""
+    rows = batched_nms(patches.corners, patches.best_logits, _LABELS[patches.best_names], _SAME)
     rows = rows[_usable(patches, patches.best_logits)[rows]][:_MOST]
-    boxes = list(map(_box, patches.corners[rows]))
-    crowding = _crowding(boxes, labels[rows].tolist())
-    return [
-        Finding(KINDS[names[row]], names[row], box, "owl", signs)
-        for row, box, crowded in zip(rows.tolist(), boxes, crowding, strict=True)
-        for signs in [{"logit": float(patches.best_logits[row])} | crowded]
-    ]
+    names = [_NAMES[place] for place in patches.best_names[rows].tolist()]
+    boxes, labels = list(map(_box, patches.corners[rows])), [KINDS[name].label for name in names]
+    findings = []
+    for row, name, box, signs in zip(rows, names, boxes, _box_signs(boxes, labels), strict=True):
+        signs["logit"] = float(patches.best_logits[row])
+        if KINDS[name].role == "thing":
+            # A huge box of a COCO kind is the photo's subject. Of another, it is often a mistake.
+            signs["size"] = min(signs["size"], log(_LARGE))
+        findings.append(Finding(KINDS[name], name, box, "owl", signs))
+    return findings
 
 
 def by_both(proposals: Proposals, patches: Patches, owl: Owl) -> list[Finding]:
     """DETR's findings, checked and moved by OWL's opinion of them, and then OWL's others."""
-    first = by_detr(proposals)
-    findings = [_seconded(finding, patches, owl) for finding in first]
+    first = [_seconded(finding, patches, owl) for finding in by_detr(proposals)]
+    others = []
     for finding in by_owl(patches):
         if finding.kind.role != "coco":
-            findings.append(finding)
+            others.append(finding)
             continue
-        overlaps = [
-            (other.box.iou(finding.box), other.kind is finding.kind)
-            for other in findings[: len(first)]
-        ]
+        overlaps = [(other.box.iou(finding.box), other.kind is finding.kind) for other in first]
         same = max((iou for iou, alike in overlaps if alike), default=0.0)
         rival = max((iou for iou, alike in overlaps if not alike), default=0.0)
         if same < _SAME:  # DETR knows this kind and saw none here, which is evidence.
             signs = finding.signs | {"detr's overlap": same, "detr's rival": rival}
-            findings.append(finding._replace(source="owl, not detr", signs=signs))
-    return findings
+            others.append(finding._replace(source="owl, not detr", signs=signs))
+    return first + others
 
 
 def by_name(patches: Patches, owl: Owl, name: str) -> list[Finding]:
@@ -100,18 +99,19 @@ def by_name(patches: Patches, owl: Owl, name: str) -> list[Finding]:
     # A label stands for all of its kind's names, but a duck is not just any bird.
     logits = patches.logits(owl.embeddings(kind.names if name == kind.label else [name])).amax(1)
     behind = (patches.best_logits - logits).clamp(min=0)  # How much better another name fits.
+    # Without the area, a cabinet's door wins over the cabinet.
     scores = logits - 0.3 * behind + 0.15 * box_area(patches.corners).clamp(min=1e-6).log()
     rows = nms(patches.corners, scores, _SAME)
     rows = rows[_usable(patches, logits)[rows]][:20]
     boxes = list(map(_box, patches.corners[rows]))
     findings = []
-    for row, box, crowded in zip(rows, boxes, _crowding(boxes, [name] * len(boxes)), strict=True):
+    for row, box, of_box in zip(rows, boxes, _box_signs(boxes, [name] * len(boxes)), strict=True):
         signs = {
             "logit": float(logits[row]),
             "behind other names": float(behind[row]),
             "behind other boxes": float(scores[rows[0]] - scores[row]),
         }
-        findings.append(Finding(kind, name, box, "name", signs | crowded))
+        findings.append(Finding(kind, name, box, "name", signs | of_box))
     return findings
 
 
@@ -143,7 +143,7 @@ def _box(corners: Tensor) -> Box:
     return Box(left, top, right - left, bottom - top)
 
 
-def _crowding(boxes: Sequence[Box], labels: Sequence[object]) -> list[dict[str, float]]:
+def _box_signs(boxes: Sequence[Box], labels: Sequence[object]) -> list[dict[str, float]]:
     """The signs in each box's size, and in the surer boxes, which come before it."""
     signs = []
     for place, (box, label) in enumerate(zip(boxes, labels, strict=True)):
