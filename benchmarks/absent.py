@@ -22,6 +22,16 @@ BENCHES = (
     "laptop, mouse, stapler, pen, notebook, phone, scissors, lamp, USB cable, book, marker",
     "beaker, flask, pipette, syringe, test tube, scale, glove, funnel, petri dish, tweezers",
 )
+OTHER_NAMES = {
+    "hammer": "claw hammer", "screwdriver": "screw driver", "wrench": "spanner", "pliers": "plier",
+    "tape": "duct tape", "drill": "power drill", "hex bolt": "bolt", "box": "carton",
+    "knife": "blade", "mug": "coffee cup", "plate": "dish", "spoon": "teaspoon", "cup": "mug",
+    "kettle": "tea kettle", "bottle": "water bottle", "towel": "cloth", "apple": "fruit",
+    "laptop": "computer", "mouse": "computer mouse", "pen": "ballpoint", "notebook": "notepad",
+    "phone": "mobile", "scissors": "shears", "lamp": "light", "USB cable": "cord", "book": "novel",
+    "marker": "felt tip", "pipette": "dropper", "test tube": "tube", "scale": "balance",
+    "glove": "rubber glove", "petri dish": "dish", "tweezers": "forceps",
+}  # fmt: skip
 COLOURS = ("red", "blue", "green", "white", "black", "yellow")
 REQUESTS = ("the {}", "hand me the {}", "where is the {}?", "put the {} in the drawer")
 WIDTH, HEIGHT = 1280, 720
@@ -65,29 +75,29 @@ def true_answer(question, scene, meant, in_view):
     return answers.pop() if len(answers) == 1 else "don't know"
 
 
-def play(random, where, hinted):
+def play(random, where, hint):
     """Whether the game said that nothing fits, whether it guessed right, and its questions."""
     scene, absent = draw_bench(random)
     if where == "present":
         meant, world = random.choice(scene.objects), scene
     else:
         meant, world = absent, Scene(WIDTH, HEIGHT, (*scene.objects, absent))
-    words = [*meant.attributes[: random.randint(0, 1)], meant.label]
-    hint = random.choice(REQUESTS).format(" ".join(words))
-    match = whichone.start(scene, hint=hint if hinted else None)
+    name = OTHER_NAMES.get(meant.label, meant.label) if hint == "in other words" else meant.label
+    words = " ".join([*meant.attributes[: random.randint(0, 1)], name])
+    request = random.choice(REQUESTS).format(words)
+    match = whichone.start(scene, hint=None if hint == "none" else request)
     while not match.done:
         match.answer(true_answer(match.question, world, meant, in_view=where != "elsewhere"))
     return match.nothing_fits, match.guess == meant, len(match.turns)
 
 
 def main(games=300, seed=0):
-    print("| The object | Hint | Reported absent | Found | Questions |\n|---|---|---|---|---|")
+    print("| The object | Request | Reported absent | Found | Questions |\n|---|---|---|---|---|")
     for where in ("present", "not among the boxes", "elsewhere"):
-        for hinted in (True, False):
-            results = [play(Random(f"{seed} {game}"), where, hinted) for game in range(games)]
+        for hint in ("by its label", "in other words", "none"):
+            results = [play(Random(f"{seed} {game}"), where, hint) for game in range(games)]
             absent, found, questions = map(mean, zip(*results, strict=True))
             won = f"{found:.1%}" if where == "present" else ""
-            hint = "a request" if hinted else "none"
             print(f"| {where} | {hint} | {absent:.1%} | {won} | {questions:.1f} |", flush=True)
 
 
