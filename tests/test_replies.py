@@ -15,7 +15,8 @@ VERDICTS = {
         that\u2019s right | ok | correct | uh-huh | of course | probably | um, yeah | oh yes |
         exactly | yes yes | no wait, yes | yeah I think so | you got it |
         not sure, probably yes | yes, I think | ok yes | absolutely! | I'd say so | yes it does |
-        yes that one | yes sir | I believe it is""",
+        yes that one | yes sir | I believe it is |
+        yes, good boy | yes my friend | hold on a second, yes | no, wait, yes""",
     NO: """no | N | nope. | nah | false | not really | no thanks | no, sorry | I don't think so |
         it isn't | no it's not | no it is not | neither | none of them | nooo | probably not |
         definitely not | I'm afraid not | yeah no | yes, sorry, no | wrong | not quite | hmm no |
@@ -103,7 +104,7 @@ def test_the_question_settles_an_echo(question, text, expected):
     assert read_reply(text, question) == Reply(*expected)
 
 
-@pytest.mark.parametrize("text", ["", "  ", "...", "um", "please", "yes no", "a" * 301, None])
+@pytest.mark.parametrize("text", ["", "  ", "...", "um", "one moment", "yes no", "a" * 301, None])
 def test_what_says_nothing_raises(text):
     with pytest.raises(InputError):
         read_reply(text)

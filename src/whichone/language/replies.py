@@ -56,7 +56,7 @@ _DONT_KNOW = (
     "could be, might be, it could be, it might be, it may be, kind of, sort of, kinda, sorta, "
     "partly, somewhat, a bit, yes and no, it depends, depends, i forget, i forgot, whichever, "
     "either, either one, any, whatever, ask something else, ask me something else, "
-    "good question, you tell me"
+    "you tell me"
 )
 _THINK = r"(?:i (?:would )?)?(?:think|believe|guess|suppose|reckon|say)"
 _AFRAID = r"(?:i am )?afraid"
@@ -94,6 +94,13 @@ _MAYBE = any_of("maybe, perhaps, possibly")
 _OKAY = any_of("ok, okay, alright, all right, fine")
 _HEDGE = any_of("kind of, sort of, kinda, sorta, partly, somewhat, a bit")
 _CORRECTION = any_of("wait, actually, sorry, oops, i mean, i meant, my mistake, my bad")
+# Their nouns name no object: neither praise, nor a form of address, nor a plea for time.
+_ASIDE = (
+    r"(?:(?:good|nice|great|clever|smart|silly|stupid|bad) "
+    r"(?:boy|girl|job|work|robot|bot|one|try|question|call)|"
+    r"(?:my )?(?:dude|buddy|pal|bro|friend|dear|madam|ma'am)|"
+    r"(?:hold on|hang on|wait|just|give me)?(?: ?(?:a|one) (?:sec|second|minute|moment))?)$"
+)
 _PADDING = re.compile(
     rf"(?:{_CORRECTION}|{_MAYBE}|{_OKAY}(?= the| it|$| yes| no)|{_SURELY}|"
     rf"{_THINK}\b|{_AFRAID}|u+[hm]+\b|e+r+m*\b|[hm]+m\b|[ao]+h+\b|"
@@ -187,7 +194,9 @@ def _verdict_and_rest(words: str, asked: str) -> tuple[Answer | None, list[str]]
         while clause:
             if clause == "right" and (rest or answer is Answer.NO):
                 break  # "No, right" is a side.
-            if verdict := _verdict_in(clause):
+            if re.match(_ASIDE, clause) or (clause == "man" and answer is Answer.YES):
+                corrected, clause = corrected or clause == "wait", ""
+            elif verdict := _verdict_in(clause):
                 said, length = verdict
                 if {answer, said} == {Answer.YES, Answer.NO} and not corrected:
                     raise InputError(f"{words[:40]!r} says both yes and no. Say one of them.")
