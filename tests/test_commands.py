@@ -61,7 +61,7 @@ def test_shipped_agents_play_well_and_their_saved_games_read_back(games, tmp_pat
     assert result["success"] > 55 and result["well_formed"] > 97
     assert (result["games"], result["decoding"], result["question_limit"]) == (300, "greedy", 5)
     again = measured("analyze", tmp_path / "out.jsonl")
-    assert all(again[name] == result[name] for name in again if name != "source")
+    assert all(again[name] == result[name] for name in again if name not in ("source", "settings"))
     saved = whichone.read_games(tmp_path / "out.jsonl")
     assert [game.id for game in saved] == [game.id for game in whichone.read_games(games)]
     assert all((game.guess == game.target) == (game.status == "success") for game in saved)
@@ -116,10 +116,11 @@ def test_eval_finds_a_bad_path_before_it_plays(games, tmp_path, monkeypatch, nam
 
 def test_a_users_file_is_imported_before_the_command(games, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
-    for name in ("my_own_parts", "json"):
-        (tmp_path / f"{name}.py").write_text("print('imported')")
-    assert run("--import", tmp_path / "my_own_parts.py", "analyze", games).stdout[:8] == "imported"
-    for name, message in [(tmp_path / "json.py", "Rename the file"), ("absent", "No module named")]:
+    for name in ("my_own_parts.py", "json.py", "my-parts.py"):
+        (tmp_path / name).write_text("print('imported')")
+        assert run("--import", tmp_path / name, "analyze", games).stdout[:8] == "imported"
+    assert sys.modules["json"] is json
+    for name, message in [("absent.py", "no such file"), ("absent", "No module named")]:
         with pytest.raises(InputError, match=message):
             run("--import", name, "analyze", games)
 
@@ -152,8 +153,10 @@ def test_human_games_in_either_schema_train_the_same_model(real_data, tmp_path, 
         run("train", model, real_data / f"human/{name}.jsonl", "--out", tmp_path / name, *BRIEF)
     first, second = (tmp_path / n / "model.safetensors" for n in ("original", "original_keyed"))
     assert first.read_bytes() == second.read_bytes()
-    result = measured("eval", real_data / "human/rebuilt.jsonl", "--agent", tmp_path / "original")
-    assert result["games"] == 34
+    command = ["eval", real_data / "human/rebuilt.jsonl", "--agent", tmp_path / "original"]
+    assert measured(*command, "--track=protocol")["games"] == 34
+    with pytest.raises(InputError, match="cannot read"):  # After three steps it only babbles.
+        run(*command)
 
 
 @pytest.mark.parametrize("model", ["vdst", "ocvd"])

@@ -120,6 +120,8 @@ class Game(Struct, frozen=True, gc=False):
     """May be a detection, and so not one of the scene's objects."""
     hint: str | None = None
     """What the person said of the object without being asked."""
+    notes: bytes | None = None
+    """How `eval` played it, as undecoded JSON. `play.notes` reads it."""
 
 
 Made = TypeVar("Made")

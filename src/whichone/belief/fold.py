@@ -23,6 +23,7 @@ from whichone.language.meaning import (
 )
 from whichone.language.phrasing import CHECK, Reader
 from whichone.language.question import Question, Reason
+from whichone.language.rewording import meaning_of
 
 # How often what is said is plain wrong. Near misses are not counted: the worlds explain those.
 EXACT_ERROR = 0.1
@@ -126,12 +127,12 @@ class Belief:
         self.weights = updated(self.weights, fits, error)
 
     def read(self, text: str) -> Question:
-        """The question with its meaning, if it has one in the strict language."""
+        """The question with its meaning, if it has one that the strict language knows."""
         if isinstance(text, Question):
             return text
         if not self._readers:
             self._readers.append(Reader([self.view.scene]))
-        return Question(text).but(meaning=self._readers[0].read(text))
+        return Question(text).but(meaning=meaning_of(text, self._readers[0]))
 
     def error(self, meaning: Meaning | None, again: bool = False) -> float:
         if self.worlds is None:

@@ -1,6 +1,7 @@
-"""`whichone eval` and `whichone analyze`."""
+"""`whichone eval`, `analyze` and `losses`."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,15 +10,20 @@ from typer import Argument, Option
 from whichone.allocator import tune_for_batches
 from whichone.cli.train import Regions
 from whichone.errors import InputError
-from whichone.files import check_output_file
+from whichone.evaluation.tables import SUFFIXES, Format
+from whichone.files import atomic, check_output_file
 from whichone.play.agents import DEFAULT_AGENT
+from whichone.play.importing import home_of, is_import_path
+from whichone.progress import notice
 
 Json = Annotated[bool, Option("--json", help="Print JSON. Its rates are percentages.")]
 
 
 def evaluate(
     games: Annotated[Path, Argument(help="Games whose scenes and targets are played anew.")],
-    agent: Annotated[str, Option(help="A shipped agent, or a run's folder.")] = DEFAULT_AGENT,
+    agent: Annotated[
+        str, Option(help="A shipped agent, a run's folder, or yours as FILE.py:NAME.")
+    ] = DEFAULT_AGENT,
     track: Annotated[
         Literal["arena", "protocol", "photo"] | None,
         Option(help="By default arena; photo with --photos; protocol with --regions."),
@@ -29,11 +35,14 @@ def evaluate(
         float | None,
         Option(min=0, max=1, help="The share of wrong answers. By default 0.1 in the arena."),
     ] = None,
-    photos: Annotated[Path | None, Option(help="The folder of the games' photographs.")] = None,
+    photos: Annotated[Path | None, Option(help="The games' photographs, on any track.")] = None,
     detector: Annotated[str | None, Option(help="For the photo track: a name or folder.")] = None,
     regions: Regions = None,
     oracle: Annotated[Path | None, Option(help="The protocol track's Oracle.")] = None,
-    guesser: Annotated[Path | None, Option(help="A guesser in place of the usual one.")] = None,
+    answerer: Annotated[str | None, Option(help="An answerer of yours, as FILE.py:NAME.")] = None,
+    guesser: Annotated[
+        str | None, Option(help="Another guesser: a shipped agent's, a folder, or FILE.py:NAME.")
+    ] = None,
     new_object: Annotated[
         bool, Option("--new-object", help="One new random target on each image.")
     ] = False,
@@ -58,6 +67,7 @@ def evaluate(
 
     if save:
         check_output_file(save, overwrite)
+    sys.path += [home_of(str(name)) for name in (agent, answerer, guesser) if is_import_path(name)]
     tune_for_batches()
     request = Request(
         games=games,
@@ -72,6 +82,7 @@ def evaluate(
         regions=regions,
         oracle=oracle,
         guesser=guesser,
+        answerer=answerer,
         new_object=new_object,
         successful_only=successful_only,
         first=first,
@@ -86,31 +97,80 @@ def evaluate(
 
 
 def analyze(
-    games: Annotated[Path, Argument(help="Recorded games, human or model.")],
-    other: Annotated[
-        Path | None, Argument(help="Another agent's play of the same games, for a paired test.")
+    games: Annotated[list[Path], Argument(help="Files of recorded games, human or model.")],
+    form: Annotated[
+        Format | None,
+        Option("--format", help="Give one table. Three or more files give Markdown unasked."),
     ] = None,
+    out: Annotated[Path | None, Option(help="Write the table to a .md, .csv or .tex file.")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the --out file.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Give the metrics of recorded games."""
-    import msgspec
+    """Give the metrics of recorded games, and compare files of the same games."""
+    from whichone.evaluation.analysis import analyze_files, analyze_one, cautions, table_of
 
-    from whichone.data.games import read_games
-    from whichone.evaluation.metrics import compare, measure
+    if as_json and (form or out):
+        raise InputError("--json gives no table, so it goes with neither --format nor --out.")
+    if out:
+        _check_output(out, overwrite, games)
+        if not (form := form or SUFFIXES.get(out.suffix.lower())):
+            raise InputError(f"{out} must end in .md, .csv or .tex, unless --format is given.")
+    if len(games) <= 2 and not form:
+        _show(analyze_one(*games), as_json)
+        return
+    results = analyze_files(games)
+    text = (
+        json.dumps(results) + "\n" if as_json else table_of(results).written_as(form or "markdown")
+    )
+    if out:
+        # By a byte-order mark, spreadsheets know a CSV file for UTF-8.
+        _write(out, "\ufeff" * (form == "csv") + text, overwrite)
+    else:
+        print(text, end="")
+    if out or form == "csv":
+        for caution in cautions(results):
+            notice(caution)
 
-    recorded = read_games(games)
-    if not recorded:
-        raise InputError(f"{games} holds no games.")
-    result = {"source": str(games), **msgspec.to_builtins(measure(recorded))}
-    if other is not None:
-        paired = msgspec.to_builtins(compare(recorded, read_games(other)))
-        result["paired"] = {"second": str(other), **paired}
-    _show(result, as_json)
+
+def losses(
+    games: Annotated[Path, Argument(help="Played games, as `eval --save` writes them.")],
+    out: Annotated[Path, Option(help="The HTML page to write.")],
+    photos: Annotated[
+        Path | None, Option(help="The games' photographs. Without them, the boxes are drawn.")
+    ] = None,
+    most: Annotated[int, Option(min=1, max=1000, help="How many to show of each cause.")] = 25,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the page.")] = False,
+) -> None:
+    """Write a page of the lost games, each with its cause."""
+    from whichone.evaluation.analysis import read_with_settings
+    from whichone.evaluation.page import page_of_losses
+    from whichone.play.batch import require_targets
+
+    _check_output(out, overwrite, [games])
+    played, settings = read_with_settings(games)
+    require_targets(played, games)
+    if all(game.status == "incomplete" for game in played):
+        raise InputError(f"{games} holds no finished games. Play them with `whichone eval --save`.")
+    if photos is None and settings.get("photos", "none") != "none":
+        notice(f"Add --photos {settings['photos']!r} to see the photographs.")
+    _write(out, page_of_losses(played, games.name, settings, most, photos), overwrite)
+    print(out)
+
+
+def _check_output(out: Path, overwrite: bool, inputs: list[Path]) -> None:
+    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+        raise InputError(f"{out} holds the games themselves. Choose another name.")
+    check_output_file(out, overwrite)
+
+
+def _write(out: Path, text: str, overwrite: bool) -> None:
+    with atomic(out, overwrite) as draft:
+        draft.write_text(text, "utf-8", errors="replace")
 
 
 _RATES = {
     "answer_noise", "success", "interval", "repeated", "repeated_meaning", "well_formed",
-    "lexical_diversity", "question_diversity", "strategy",
+    "lexical_diversity", "question_diversity", "strategy", "unanswered",
 }  # fmt: skip
 
 
@@ -126,6 +186,10 @@ def _show(result: dict[str, Any], as_json: bool) -> None:
 
 def _lines(name: str, value: Any) -> list[str]:
     match name:
+        case "settings":
+            from whichone.evaluation.settings import described
+
+            return [described(value)]
         case "interval":
             return [f"{value[0]:.1f}% to {value[1]:.1f}% (95%)"]
         case "question_types":
@@ -143,5 +207,6 @@ def _lines(name: str, value: Any) -> list[str]:
                 "{difference:+.2f} points against {second}".format(**value),
                 "{interval[0]:+.2f} to {interval[1]:+.2f} (95%), p = {p_value:.2g}".format(**value),
                 "{only_first:,} won only here, {only_second:,} only there".format(**value),
+                *(f"Not like for like: {difference}" for difference in value["unlike"]),
             ]
     return [f"{value:.4g}%" if name in _RATES else str(value)]

@@ -2,15 +2,14 @@
 
 import signal
 import sys
-from importlib import import_module
 from io import TextIOWrapper
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from whichone.cli import bench, data, evaluate, extract, play, reproduce, serve, simulate, train
 from whichone.errors import InputError
+from whichone.play.importing import home_of, import_code
 
 app = typer.Typer(
     help="Finds out which object in a picture you mean, by asking yes/no questions.",
@@ -40,24 +39,8 @@ def _options(
     ] = None,
 ) -> None:
     for name in modules or ():
-        _import(name)
-
-
-def _import(name: str) -> None:
-    """A .py file or a module's name. As for a script, what lies beside it can be imported too."""
-    file = Path(name) if name.endswith(".py") else None
-    if file and not file.is_file():
-        raise InputError(f"--import {name}: there is no such file.")
-    module = file.stem if file else name
-    if not all(part.isidentifier() for part in module.split(".")):
-        raise InputError(f"--import {name}: {module!r} is not a name that Python can import.")
-    sys.path.append(str(file.resolve().parent if file else Path.cwd()))
-    try:
-        imported = import_module(module)
-    except ModuleNotFoundError as error:
-        raise InputError(f"--import {name}: {error}.") from None
-    if file and Path(getattr(imported, "__file__", None) or "").resolve() != file.resolve():
-        raise InputError(f"--import {name}: another module is called {module}. Rename the file.")
+        sys.path.append(home_of(name))  # For what it imports later on.
+        import_code(name)
 
 
 app.command()(play.play)
@@ -70,6 +53,7 @@ app.command()(simulate.simulate)
 app.command()(train.train)
 app.command("eval")(evaluate.evaluate)
 app.command()(evaluate.analyze)
+app.command()(evaluate.losses)
 app.command()(bench.bench)
 app.command()(reproduce.reproduce)
 app.command()(reproduce.rebuild)

@@ -97,6 +97,7 @@ class _Game(Struct, gc=False):
     guess_bbox: Box | None = None
     guess_object: _Object | None = None
     hint: str | None = None
+    whichone: Raw = _ABSENT
 
 
 _decode_game = json.Decoder(_Game, strict=False).decode
@@ -129,7 +130,8 @@ class GameDecoder:
                 raise ValueError("the game has no target: `object_id` is missing")
             raise ValueError(f"the target {target_id!r} is not among the game's objects")
         turns, guess = _turns(record.qas or []), _guess(record, scene)
-        return Game(identity, scene, target, turns, cast(Status, status), guess, record.hint)
+        hint, notes = record.hint, bytes(record.whichone) if record.whichone else None
+        return Game(identity, scene, target, turns, cast(Status, status), guess, hint, notes)
 
     def _scene(self, record: _Game) -> Scene:
         image = record.image or record.picture or _Image()
@@ -246,6 +248,8 @@ def game_record(game: Game, schema: Schema = "list") -> dict[str, Any]:
         record |= {"guess_object_id": game.guess.id, "guess_bbox": game.guess.box}
         if game.guess not in scene.objects:
             record["guess_object"] = _object_record(game.guess)
+    if game.notes is not None:
+        record["whichone"] = Raw(game.notes)
     return record
 
 

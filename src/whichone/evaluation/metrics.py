@@ -9,9 +9,11 @@ from msgspec import Struct
 from whichone.data.vocabulary import tokenize
 from whichone.errors import InputError
 from whichone.evaluation.question_types import ATTRIBUTES, ENTITIES, TYPES, question_type
+from whichone.evaluation.settings import differences, settings_of
 from whichone.game import Answer, Game, Id
 from whichone.language.meaning import topic
 from whichone.language.phrasing import Reader
+from whichone.language.rewording import meaning_of
 
 _Z = 1.959964
 
@@ -39,6 +41,8 @@ class Metrics(Struct, frozen=True):
     question_types: dict[str, float]
     success_by_objects: dict[int, tuple[int, float]]
     """The number of games, and their success, for each number of objects."""
+    unanswered: float | None = None
+    """Questions that got n/a. None only in figures that version 0.1 saved."""
 
 
 class Comparison(Struct, frozen=True):
@@ -50,6 +54,8 @@ class Comparison(Struct, frozen=True):
     interval: tuple[float, float]
     p_value: float
     """McNemar's exact test, two-sided."""
+    unlike: tuple[str, ...] = ()
+    """How the two sides' settings differ, so that more than the agents is compared."""
 
 
 def percent(part: float, whole: float) -> float:
@@ -92,7 +98,7 @@ def measure(games: Sequence[Game]) -> Metrics:
     reader = Reader.of_games(games)
     asked = Counter(turn.question for game in games for turn in game.turns)
     words = {question: tokenize(question) for question in asked}
-    meanings = {question: reader.read(question) for question in asked}
+    meanings = {question: meaning_of(question, reader) for question in asked}
     topics = {q: topic(meaning) if meaning else words[q] for q, meaning in meanings.items()}
     types = {question: question_type(question, reader) for question in asked}
 
@@ -116,7 +122,7 @@ def measure(games: Sequence[Game]) -> Metrics:
         mean_questions=round(questions / len(games), 3),
         repeated=repeating(dict(words)),
         repeated_meaning=repeating(dict(topics)),
-        well_formed=percent(sum(times for q, times in asked.items() if meanings[q]), questions),
+        well_formed=percent(sum(times for q, times in asked.items() if reader.read(q)), questions),
         lexical_diversity=round(100 * distinct_tokens / max(tokens, 1), 4),
         distinct_tokens=distinct_tokens,
         tokens=tokens,
@@ -126,6 +132,7 @@ def measure(games: Sequence[Game]) -> Metrics:
         strategy=percent(sum(_follows_strategy(game, types) for game in games), len(games)),
         question_types={name: percent(by_type[name], questions) for name in TYPES},
         success_by_objects={n: (sizes[n], percent(wins[n], sizes[n])) for n in sorted(sizes)},
+        unanswered=percent(sum(t.answer is Answer.NA for g in games for t in g.turns), questions),
     )
 
 
@@ -146,9 +153,11 @@ def compare(first: Sequence[Game], second: Sequence[Game]) -> Comparison:
     ahead, behind = leads.count(1), leads.count(-1)
     lead, reach = (ahead - behind) / len(leads), _Z * sqrt(_variance_by_image(first, leads))
     interval = percent(lead - reach, 1), percent(lead + reach, 1)
-    return Comparison(
-        len(leads), ahead, behind, percent(lead, 1), interval, _sign_test(ahead, behind)
+    p_value, unlike = (
+        _sign_test(ahead, behind),
+        differences(settings_of(first), settings_of(second)),
     )
+    return Comparison(len(leads), ahead, behind, percent(lead, 1), interval, p_value, unlike)
 
 
 def _sign_test(heads: int, tails: int) -> float:

@@ -7,18 +7,20 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from whichone.data.photo_files import find_photos
-from whichone.data.reading import a_few
 from whichone.errors import InputError
+from whichone.evaluation.album import Album
+from whichone.evaluation.tracks import referee_for
 from whichone.game import Game, Id, Object, Scene, View
 from whichone.language.english.lexicon import familiar
 from whichone.language.labels import spoken
 from whichone.language.phrasing import Reader
 from whichone.language.question import as_text
-from whichone.play.loop import Questions, self_play
-from whichone.play.roles import Agent
+from whichone.play.batch import beliefs_of
+from whichone.play.listening import hinted_at, looked_again
+from whichone.play.loop import Questions, hinted, self_play
+from whichone.play.notes import with_suspects
+from whichone.play.roles import Agent, Answerer
 from whichone.play.views import Views, for_guesser, views_for
-from whichone.players.scripted import ScriptedAnswerer
 from whichone.progress import notice, track
 
 MIN_TARGET_AREA = 1024
@@ -67,25 +69,9 @@ def perceive_all(
     """Each image's id and what is found in it, one at a time: the photos may not fit in memory."""
     from whichone.vision.perceive import perceive
 
-    scenes = {game.scene.id: game.scene for game in games}
-    paths = find_photos(scenes.values(), photos)
-    missing = [
-        scene.file_name or f"image {scene.id} (no file name)"
-        for scene in scenes.values()
-        if scene.id not in paths
-    ]
-    if missing:
-        raise InputError(
-            f"{photos} lacks {len(missing):,} of the {len(scenes):,} photographs: {a_few(missing)}."
-        )
-    for scene in track(scenes.values(), "Playing", len(scenes)):
-        view = perceive(paths[scene.id], detector)
-        if (view.scene.width, view.scene.height) != (scene.width, scene.height):
-            raise InputError(
-                f"{paths[scene.id]} is {view.scene.width:g} x {view.scene.height:g} when upright, "
-                f"but its annotations are for {scene.width:g} x {scene.height:g}."
-            )
-        yield scene.id, view
+    album = Album(games, photos)
+    for scene in track(album.scenes, "Playing", len(album.scenes)):
+        yield scene.id, perceive(album.photo_of(scene), detector)
 
 
 def play_photos(
@@ -96,36 +82,49 @@ def play_photos(
     noise: float = 0.0,
     seed: int = 0,
     detector: str | None = None,
+    answerer: Answerer | None = None,
 ) -> list[Outcome]:
     """Play each image's games on what was found in it. Outcomes come in the games' order."""
-    places: dict[Id, list[int]] = {}
+    places: dict[Id, dict[str | None, list[int]]] = {}
     for place, game in enumerate(games):
-        places.setdefault(game.scene.id, []).append(place)
+        places.setdefault(game.scene.id, {}).setdefault(game.hint, []).append(place)
     outcomes: dict[int, Outcome] = {}
-    for image, view in perceived:
-        # The annotations hold no looks, so no question about them could be answered.
-        views = views_for(agent, replace(view, looks=False), detector)
-        batch = [games[place] for place in places[image]]
-        played = _play(agent, batch, views, questions, noise, seed)
-        outcomes.update(zip(places[image], played, strict=True))
+    for image, found in perceived:
+        for hint, alike in places[image].items():
+            view = looked_again(found, hinted_at(hint)) if hint else found
+            # The annotations hold no looks, so the script could answer no question about them.
+            views = views_for(agent, replace(view, looks=False), detector)
+            batch = [games[place] for place in alike]
+            played = _play(agent, batch, views, questions, noise, seed, answerer)
+            outcomes.update(zip(alike, played, strict=True))
     return [outcomes[place] for place in range(len(games))]
 
 
 def _play(
-    agent: Agent, games: list[Game], views: Views, questions: Questions, noise: float, seed: int
+    agent: Agent,
+    games: list[Game],
+    views: Views,
+    questions: Questions,
+    noise: float,
+    seed: int,
+    answerer: Answerer | None,
 ) -> list[Outcome]:
-    found = views.candidates.scene
+    found, photo = views.candidates.scene, views.candidates.photo
     if not found.objects:
-        lost = (replace(game, turns=(), status="failure", guess=None) for game in games)
-        return [Outcome(game, 0.0, False) for game in lost]
+        return [_judge(replace(game, turns=()), (), []) for game in games]
     named = [_with_other_names(game, found) for game in games]
-    answerer = ScriptedAnswerer(Reader([found, *(game.scene for game in named)]), noise, seed)
+    if answerer is None:
+        reader = Reader([found, *(game.scene for game in named)])
+        answerer = referee_for(agent, reader, noise, seed, lambda _: photo)
     shown = [views.regions] * len(games)
     dialogues = self_play(agent.questioner, answerer, named, shown, questions, agent.deterministic)
-    beliefs = agent.guesser.believe([for_guesser(dialogue, views) for dialogue in dialogues])
+    if views.regions is not views.candidates:
+        dialogues = [hinted(for_guesser(said, views), said.hint) for said in dialogues]
     return [
-        _judge(replace(game, turns=as_text(dialogue.turns)), found.objects, list(belief))
-        for game, dialogue, belief in zip(games, dialogues, beliefs, strict=True)
+        _judge(replace(game, turns=as_text(dialogue.turns)), found.objects, belief)
+        for game, dialogue, belief in zip(
+            games, dialogues, beliefs_of(agent, dialogues), strict=True
+        )
     ]
 
 
@@ -146,9 +145,11 @@ def _with_other_names(game: Game, found: Scene) -> Game:
 def _judge(game: Game, things: Sequence[Object], belief: list[float]) -> Outcome:
     assert game.target is not None
     right = [thing.box.iou(game.target.box) >= MIN_IOU for thing in things]
-    best = belief.index(max(belief))
-    game = replace(game, guess=things[best], status="success" if right[best] else "failure")
-    return Outcome(game, belief[best], any(right))
+    best = belief.index(max(belief)) if things else None
+    game = replace(game, guess=None if best is None else things[best], status="success", notes=None)
+    if best is None or not right[best]:
+        game = with_suspects(replace(game, status="failure"), things, belief, right, not any(right))
+    return Outcome(game, max(belief, default=0.0), any(right))
 
 
 def diagnose(outcomes: Sequence[Outcome]) -> Diagnosis:

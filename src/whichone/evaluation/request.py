@@ -1,8 +1,9 @@
 """One evaluation: an agent on a track, from the names of files to a result that explains itself."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import msgspec
 
@@ -10,17 +11,25 @@ from whichone.data.games import read_games
 from whichone.data.regions import RegionStore
 from whichone.errors import InputError
 from whichone.evaluation import photo
+from whichone.evaluation.album import Album
 from whichone.evaluation.metrics import measure
-from whichone.evaluation.tracks import new_objects, play_games
-from whichone.game import Game
+from whichone.evaluation.tracks import (
+    PHOTOS_IN_MEMORY,
+    new_objects,
+    play_games,
+    referee_for,
+    who_answered,
+)
+from whichone.game import Game, Id, View, by_scene
 from whichone.language.phrasing import Reader
-from whichone.language.readable import require_readable
 from whichone.play import agents
 from whichone.play.batch import require_targets
+from whichone.play.importing import is_import_path
 from whichone.play.loop import Questions
-from whichone.play.roles import Agent, Answerer
+from whichone.play.notes import with_settings
+from whichone.play.roles import Agent, Answerer, Guesser, Questioner
 from whichone.play.viewers import Degraded, Stored, Viewer
-from whichone.players.scripted import ARENA_NOISE, ScriptedAnswerer
+from whichone.players.scripted import ARENA_NOISE
 
 if TYPE_CHECKING:
     from whichone.models.decoding import Decoding
@@ -31,8 +40,8 @@ Track = Literal["arena", "protocol", "photo"]
 @dataclass(frozen=True)
 class Request:
     games: Path
-    agent: str | Agent = agents.DEFAULT_AGENT
-    """A shipped agent's name, a run's folder, or an agent of your own."""
+    agent: str | Path | Agent | Questioner = agents.DEFAULT_AGENT
+    """A shipped agent's name, a run's folder, or your own, itself or by its import path."""
     track: Track = "arena"
     questions: Questions = 5
     decoding: Literal["greedy", "sampling", "beam"] = "greedy"
@@ -42,18 +51,24 @@ class Request:
     detector: str | None = None
     regions: Path | None = None
     oracle: Path | None = None
-    guesser: Path | None = None
+    guesser: str | Path | Guesser | None = None
     new_object: bool = False
     successful_only: bool = False
     first: int | None = None
     seed: int = 0
     float32: bool = False
+    answerer: str | Answerer | None = None
+    """Your own, itself or by its import path, in place of the track's."""
 
 
 def _check(request: Request) -> None:
     track = request.track
-    if (track == "photo") != (request.photos is not None):
-        raise InputError("The photo track, and no other, takes --photos DIR.")
+    if track not in get_args(Track):
+        raise InputError(f"The track must be one of {', '.join(get_args(Track))}, not {track!r}.")
+    if track == "photo" and request.photos is None:
+        raise InputError("The photo track takes --photos DIR.")
+    if request.answerer is not None and (request.oracle or request.noise):
+        raise InputError("--oracle and --answer-noise are not for an answerer of your own.")
     for flag, given, tracks in [
         ("--answer-noise", request.noise is not None, ("arena", "photo")),
         ("--oracle", request.oracle, ("protocol",)),
@@ -63,9 +78,9 @@ def _check(request: Request) -> None:
         if given and track not in tracks:
             raise InputError(f"{flag} is for the {' and '.join(tracks)} track, not {track}.")
     if request.decoding != "greedy":
-        if isinstance(request.agent, Agent):
+        if not isinstance(request.agent, str | Path) or is_import_path(request.agent):
             raise InputError("An agent of your own chooses its own decoding.")
-        if request.agent.lower() == "planner":
+        if str(request.agent).lower() == "planner":
             raise InputError("The planner does not generate words, so --decoding is not for it.")
 
 
@@ -87,47 +102,68 @@ def _decoding(request: Request) -> "Decoding | None":
     return Decoding(request.decoding, request.beam_width, seed=request.seed)
 
 
-def _protocol_partners(request: Request) -> tuple[Path, Path]:
-    """Those that are named; else those that the agent trained beside; else those that ship."""
-    home, name = agents.SHIPPED_WEIGHTS / "protocol", request.agent
-    is_folder = not isinstance(name, Agent) and name.lower() not in agents.SHIPPED
+def _protocol_home(request: Request) -> Path:
+    """Where the Oracle and the Guesser are: beside the agent if it trained with some, else ours."""
+    name = request.agent
+    is_folder = isinstance(name, str | Path) and str(name).lower() not in agents.SHIPPED
     if is_folder and Path(str(name), agents.ORACLE_FOLDER).is_dir():
-        home = Path(str(name))
-    return (
-        request.oracle or home / agents.ORACLE_FOLDER,
-        request.guesser or home / agents.GUESSER_FOLDER,
-    )
+        return Path(str(name))
+    return agents.SHIPPED_WEIGHTS / "protocol"
 
 
-def _learned_the_script(agent: str | Agent) -> bool:
-    """Such an agent talks nonsense by its own fault, if it does, and is scored all the same."""
-    if isinstance(agent, Agent):
-        return False
-    if agent.lower() in agents.SHIPPED:
-        return True
-    from whichone.models.folder import describe_model
-
-    return describe_model(Path(agent)).trained_on.get("scripted") is True
+def _named(player: object) -> str:
+    if not isinstance(player, str | Path):
+        return type(player).__name__
+    return "shipped" if Path(player).is_relative_to(agents.SHIPPED_WEIGHTS) else str(player)
 
 
-def _named(folder: Path) -> str:
-    return "shipped" if folder.is_relative_to(agents.SHIPPED_WEIGHTS) else str(folder)
+def _players(request: Request, settings: dict[str, Any]) -> tuple[Agent, Answerer | None]:
+    """The agent, and the answerer unless it is the referee. Their names go into `settings`."""
+    answerer, guesser = None, request.guesser
+    if request.answerer is not None:
+        answerer = agents.load_answerer(request.answerer)
+        settings["answerer"] = _named(request.answerer)
+    agent = agents.load_agent(request.agent, _decoding(request), request.float32)
+    settings["agent"] = agent.name
+    if getattr(agent.questioner, "bfloat16", False):
+        settings["precision"] = "bfloat16"
+    if request.track == "protocol":
+        home = _protocol_home(request)
+        guesser = home / agents.GUESSER_FOLDER if guesser is None else guesser
+        if answerer is None:
+            oracle = Path(request.oracle or home / agents.ORACLE_FOLDER)
+            answerer = agents.load_oracle(oracle)
+            settings |= {"answerer": "learned Oracle", "oracle": _named(oracle)}
+    if guesser is not None:
+        agent, settings["guesser"] = agents.with_guesser(agent, guesser), _named(guesser)
+    return agent, answerer
+
+
+def _viewer(request: Request, games: list[Game], every: list[Game]) -> Viewer | None:
+    if request.regions is not None:
+        store = RegionStore(Path(request.regions))
+        store.require(games)
+        return Stored(store)
+    return Degraded([game.scene for game in every]) if request.track == "protocol" else None
 
 
 def _play_photos(
-    request: Request, agent: Agent, games: list[Game], result: dict[str, Any]
-) -> list[Game]:
-    assert request.photos is not None
-    games, noise = photo.big_targets(games), request.noise or 0.0
-    detector = request.detector or agent.detector
-    found = photo.perceive_all(games, request.photos, detector)
+    request: Request, agent: Agent, answerer: Answerer | None, games: list[Game], noise: float
+) -> tuple[list[photo.Outcome], Reader]:
+    """With a reader that knows every label that was found."""
+    games, detector = photo.big_targets(games), request.detector or agent.detector
+    scenes = [game.scene for game in games]
+
+    def perceived() -> Iterator[tuple[Id, View]]:
+        assert request.photos is not None
+        for image, view in photo.perceive_all(games, Path(request.photos), detector):
+            scenes.append(view.scene)
+            yield image, view
+
     outcomes = photo.play_photos(
-        agent, games, found, request.questions, noise, request.seed, detector
+        agent, games, perceived(), request.questions, noise, request.seed, detector, answerer
     )
-    diagnosis = photo.diagnose(outcomes)
-    result |= {"answer_noise": 100 * noise, "detector_losses": diagnosis.detector_losses}
-    result["calibration"] = [band._asdict() for band in diagnosis.bands]
-    return [outcome.game for outcome in outcomes]
+    return outcomes, Reader(scenes)
 
 
 def evaluate(request: Request) -> tuple[list[Game], dict[str, Any]]:
@@ -135,45 +171,49 @@ def evaluate(request: Request) -> tuple[list[Game], dict[str, Any]]:
     _check(request)
     every = _games(request)
     games = every[: request.first]
-    agent = request.agent
-    if not isinstance(agent, Agent):
-        agent = agents.load_agent(agent, _decoding(request), request.float32)
-    guesser = request.guesser
-    result: dict[str, Any] = {
-        "agent": agent.name,
+    settings: dict[str, Any] = {
+        "agent": None,
         "track": request.track,
         "source": str(request.games),
         "setting": "new object" if request.new_object else "new game",
         "successful_only": request.successful_only,
         "decoding": request.decoding + f" {request.beam_width}" * (request.decoding == "beam"),
         "question_limit": request.questions,
+        "seed": request.seed,
     }
-    if getattr(agent.questioner, "bfloat16", False):
-        result["precision"] = "bfloat16"
-    viewer: Viewer | None = None
-    answerer: Answerer
-    if request.track == "protocol":
-        oracle, guesser = _protocol_partners(request)
-        answerer, viewer = agents.load_oracle(oracle), Degraded([game.scene for game in every])
-        result["oracle"] = _named(oracle)
-    elif request.track == "arena":
-        noise = ARENA_NOISE if request.noise is None else request.noise
-        answerer = ScriptedAnswerer(Reader.of_games(every), noise, request.seed)
-        result["answer_noise"] = round(100 * noise, 6)
-    if request.regions is not None:
-        store = RegionStore(request.regions)
-        store.require(games)
-        viewer, result["regions"] = Stored(store), str(request.regions)
-    if guesser is not None:
-        agent, result["guesser"] = (
-            replace(agent, guesser=agents.load_guesser(guesser)),
-            _named(guesser),
-        )
+    for name in ("photos", "detector", "regions"):
+        if (given := getattr(request, name)) is not None:
+            settings[name] = str(given)
+    if hints := sum(bool(game.hint) for game in games):
+        settings["hints"] = hints
+    agent, answerer = _players(request, settings)
+    noise = request.noise
+    if noise is None:
+        noise = ARENA_NOISE if request.track == "arena" else 0.0
 
+    findings: dict[str, Any] = {}
     if request.track == "photo":
-        played = _play_photos(request, agent, games, result)
+        outcomes, reader = _play_photos(request, agent, answerer, games, noise)
+        played, diagnosis = [outcome.game for outcome in outcomes], photo.diagnose(outcomes)
+        findings["detector_losses"] = diagnosis.detector_losses
+        findings["calibration"] = [band._asdict() for band in diagnosis.bands]
     else:
-        played = play_games(agent, answerer, games, request.questions, viewer)
-    if request.track != "protocol" and not _learned_the_script(request.agent):
-        require_readable(played, Reader.of_games(every).read, agent.name)
-    return played, result | msgspec.to_builtins(measure(played))
+        reader, photos = Reader.of_games(every), None
+        if request.photos is not None:
+            photos = by_scene(Album(games, Path(request.photos)).photo_of, 2 * PHOTOS_IN_MEMORY)
+        played = play_games(
+            agent,
+            referee_for(agent, reader, noise, request.seed, photos)
+            if answerer is None
+            else answerer,
+            games,
+            request.questions,
+            _viewer(request, games, every),
+            photos=photos,
+            explain=True,
+        )
+    if answerer is None:
+        settings["answerer"] = who_answered(agent, played, reader)
+        settings["answer_noise"] = round(100 * noise, 6)
+    metrics = msgspec.to_builtins(measure(played))
+    return with_settings(played, settings), settings | findings | metrics

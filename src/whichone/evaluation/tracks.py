@@ -7,13 +7,18 @@ from random import Random
 from msgspec.structs import replace
 
 from whichone.evaluation.processes import shared_map
-from whichone.game import Game, Scene
+from whichone.game import Answer, Game, Scene
 from whichone.language.phrasing import Reader
-from whichone.play.batch import judged, play_batch, require_targets  # noqa: F401
+from whichone.language.readable import require_answered
+from whichone.language.rewording import in_script
+from whichone.play.batch import judged, play_batch
+from whichone.play.checks import checked_beliefs
 from whichone.play.loop import Questions
+from whichone.play.notes import Settings, with_settings
 from whichone.play.roles import Agent, Answerer, Guesser
 from whichone.play.viewers import Candidates, Stored, Viewer, views_of
 from whichone.players.dialogue import Dialogue
+from whichone.players.referee import Photos, Referee
 from whichone.players.scripted import (
     ARENA_NOISE,
     ScriptedAnswerer,
@@ -25,6 +30,7 @@ from whichone.progress import track
 CROWD_NOISE = 0.05
 """How often the scripted crowd of `simulate` gives a wrong answer."""
 BATCH = 512
+PHOTOS_IN_MEMORY = 32
 
 
 def draw_games(scenes: Sequence[Scene], count: int, seed: int = 0) -> list[Game]:
@@ -78,12 +84,14 @@ def play_games(
     questions: Questions,
     viewer: Viewer | None = None,
     batch_size: int = BATCH,
+    photos: Photos | None = None,
+    explain: bool = False,
 ) -> list[Game]:
     """The games played anew, in their order."""
     return _in_batches(
-        lambda batch: play_batch(agent, answerer, batch, questions, viewer),
+        lambda batch: play_batch(agent, answerer, batch, questions, viewer, photos, explain),
         games,
-        batch_size,
+        min(batch_size, PHOTOS_IN_MEMORY) if photos else batch_size,
         viewer,
     )
 
@@ -93,15 +101,44 @@ def guess_games(guesser: Guesser, games: Sequence[Game]) -> list[Game]:
 
     def guess(batch: list[Game]) -> list[Game]:
         shown = zip(batch, views_of(batch, Candidates()), strict=True)
-        return judged(batch, [Dialogue(v, len(g.turns), turns=g.turns) for g, v in shown], guesser)
+        dialogues = [Dialogue(view, len(game.turns), turns=game.turns) for game, view in shown]
+        return judged(batch, dialogues, checked_beliefs(guesser.believe(dialogues), dialogues))
 
     return _in_batches(guess, games, BATCH)
+
+
+def referee_for(
+    agent: Agent, reader: Reader, noise: float, seed: int = 0, photos: Photos | None = None
+) -> Answerer:
+    if agent.scripted:
+        return ScriptedAnswerer(reader, noise, seed)
+    return Referee(reader, noise, seed, photos)
+
+
+def who_answered(agent: Agent, played: Sequence[Game], reader: Reader) -> str:
+    """Which parts of the referee it took. Games that went mostly unanswered are refused."""
+    if agent.scripted:
+        return "scripted"
+    require_answered(played, agent.name)
+    asked = {t.question for game in played for t in game.turns if t.answer is not Answer.NA}
+    known = all(in_script(question, reader) for question in asked)
+    return "scripted" if known else "scripted and free English"
 
 
 def arena(
     agent: Agent, games: Sequence[Game], questions: Questions, noise: float = ARENA_NOISE
 ) -> list[Game]:
-    return play_games(agent, ScriptedAnswerer(Reader.of_games(games), noise), games, questions)
+    reader = Reader.of_games(games)
+    played = play_games(agent, referee_for(agent, reader, noise), games, questions, explain=True)
+    settings: Settings = {
+        "agent": agent.name,
+        "track": "arena",
+        "question_limit": questions,
+        "answerer": who_answered(agent, played, reader),
+        "answer_noise": round(100 * noise, 6),
+        "seed": 0,
+    }
+    return with_settings(played, settings)
 
 
 def simulate(games: Sequence[Game], seed: int = 0, noise: float = CROWD_NOISE) -> list[Game]:

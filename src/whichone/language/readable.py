@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from whichone.errors import InputError
-from whichone.game import Game
+from whichone.game import Answer, Game
 
 _GAMES_TRIED = 2000
 
@@ -29,5 +29,18 @@ def require_readable(games: Iterable[Game], read: Read, source: object) -> None:
         raise InputError(
             f"The Arena's answerer cannot read {len(unread):,} of {total:,} questions of {source}, "
             f"such as {unread[0][:80]!r}, and would answer them all n/a. Use --track protocol, "
+            "with an Oracle that was trained on such questions."
+        )
+
+
+def require_answered(played: Iterable[Game], agent: str) -> None:
+    """Refuse to score games in which most questions got n/a, even in free English."""
+    turns = [turn for game in played for turn in game.turns]
+    unread = [turn.question for turn in turns if turn.answer is Answer.NA]
+    if 2 * len(unread) > len(turns):
+        raise InputError(
+            f"The answerer cannot read or judge {len(unread):,} of {len(turns):,} questions of "
+            f"{agent}, such as {unread[0][:80]!r}, so a score would mean nothing. It needs "
+            "--photos for questions about looks. Or bring an --answerer, or use --track protocol "
             "with an Oracle that was trained on such questions."
         )

@@ -6,10 +6,13 @@ from msgspec.structs import replace
 from whichone.belief import Belief, Told
 from whichone.errors import InputError
 from whichone.game import Answer, Turn, View
+from whichone.language.english.requests import thing_asked_for
 from whichone.language.meaning import names_kinds
 from whichone.language.question import Question
 from whichone.language.replies import chosen_option, read_reply
 
+MAX_HINT = 500
+"""In characters."""
 _NAMES_SOUGHT = 2  # The object's own, and a landmark's.
 _AGREES = 0.1  # The least that some object must fit two descriptions at once.
 _NAMES_IT = 0.5
@@ -29,6 +32,11 @@ def understood(text: str | bool, question: Question) -> tuple[Turn, str | None]:
         answer = Answer.NA
     more = reply.description or reply.other or (len(words.split()) > 1 and answer is not Answer.NA)
     return Turn(question, answer, words if more else None), reply.description
+
+
+def hinted_at(hint: str) -> str:
+    """The words of a hint that describe the object. Empty if there are none."""
+    return thing_asked_for(hint) if len(hint) <= MAX_HINT else ""
 
 
 def looked_again(view: View, words: str) -> View:

@@ -1,9 +1,12 @@
 """The one loop that owns the turn order, for self-play and for a person alike."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from whichone.game import Answer, Game, Turn, View
+from whichone.play.checks import checked_answers, checked_questions
+from whichone.play.listening import hinted_at, told
 from whichone.play.roles import Answerer, Questioner
 from whichone.players.dialogue import Dialogue
 
@@ -18,6 +21,14 @@ def open_dialogue(view: View, questions: Questions, turns: tuple[Turn, ...] = ()
     if questions == "auto":
         return Dialogue(view, MAX_AUTO_QUESTIONS, may_stop=True, turns=turns)
     return Dialogue(view, questions, turns=turns)
+
+
+def hinted(dialogue: Dialogue, hint: str | None) -> Dialogue:
+    """The dialogue with a hint, and with what that tells of the objects in its view."""
+    if not hint:
+        return dialogue
+    event = told(words, dialogue.view) if (words := hinted_at(hint)) else None
+    return replace(dialogue, hint=hint, evidence=(event,) if event else ())
 
 
 class Rounds:
@@ -37,17 +48,19 @@ class Rounds:
             if len((dialogue := self.dialogues[place]).turns) < dialogue.limit
         }
         distinct = list(dict.fromkeys(going.values()))
-        asked = dict(zip(distinct, self.questioner.ask(distinct) if going else (), strict=True))
+        given = self.questioner.ask(distinct) if going else []
+        asked = dict(zip(distinct, checked_questions(given, len(distinct)), strict=True))
         self.questions = {
             place: question
             for place, dialogue in going.items()
             if (question := asked[dialogue]) is not None
         }
 
-    def hear(self, answers: Sequence[Answer]) -> None:
+    def hear(self, answers: Sequence[str | bool]) -> None:
         """Take an answer for each of `questions`, in their order, and ask the next ones."""
         branches: dict[tuple[Dialogue, Answer], Dialogue] = {}
-        for (place, question), answer in zip(self.questions.items(), answers, strict=True):
+        heard = checked_answers(answers, len(self.questions))
+        for (place, question), answer in zip(self.questions.items(), heard, strict=True):
             dialogue = self.dialogues[place]
             if (dialogue, answer) not in branches:
                 branches[dialogue, answer] = dialogue.after(Turn(question, answer))
@@ -63,12 +76,16 @@ def self_play(
     questions: Questions,
     share: bool = False,
 ) -> list[Dialogue]:
-    """Play a batch to its end. With `share`, games with one view share their dialogue's start."""
+    """Play a batch to its end. With `share`, games that start alike share a dialogue."""
+    starts = [(view, game.hint) for view, game in zip(views, games, strict=True)]
     if share:
-        openings = {view: open_dialogue(view, questions) for view in views}
-        dialogues = [openings[view] for view in views]
+        openings = {
+            (view, hint): hinted(open_dialogue(view, questions), hint)
+            for view, hint in dict.fromkeys(starts)
+        }
+        dialogues = [openings[start] for start in starts]
     else:
-        dialogues = [open_dialogue(view, questions) for view in views]
+        dialogues = [hinted(open_dialogue(view, questions), hint) for view, hint in starts]
         for dialogue, game in zip(dialogues, games, strict=True):
             dialogue.id = game.id
     rounds = Rounds(questioner, dialogues)

@@ -14,13 +14,19 @@ from whichone.belief import Belief, Event, Rejected, Stopped, Told
 from whichone.errors import InputError
 from whichone.game import Answer, Game, Id, Object, Status, Turn, View
 from whichone.language.describe import describe
-from whichone.language.english.requests import thing_asked_for
 from whichone.language.question import Question, as_text
 from whichone.language.replies import read_reply
 from whichone.play.agents import DEFAULT_AGENT, load_agent
 from whichone.play.frames import tracked
 from whichone.play.guessing import chances_of
-from whichone.play.listening import looked_again, told_again, told_or_corrected, understood
+from whichone.play.listening import (
+    MAX_HINT,
+    hinted_at,
+    looked_again,
+    told_again,
+    told_or_corrected,
+    understood,
+)
 from whichone.play.loop import MAX_QUESTIONS, Questions, Rounds, open_dialogue
 from whichone.play.naming import telling_looks
 from whichone.play.roles import Agent
@@ -28,8 +34,6 @@ from whichone.play.sources import Source, digest, image_id, read_source
 from whichone.play.views import Views, for_guesser
 from whichone.players.dialogue import Dialogue
 from whichone.players.planner.person import SURE
-
-_MAX_HINT = 500  # In characters.
 
 Move = tuple[Event, ...]
 """What one call adds to the log, and one undo takes back."""
@@ -229,9 +233,9 @@ class Match:
         return Game(number, scene, things[target.id], self.turns, status, guess, hint)
 
     def _open_with(self, hint: str) -> None:
-        words = thing_asked_for(hint) if len(hint) <= _MAX_HINT else ""
+        words = hinted_at(hint)
         if not words or (event := self._described(words, self._belief)) is None:
-            shown = hint[:_MAX_HINT]
+            shown = hint[:MAX_HINT]
             self.notices.append(f"I can't judge the hint {shown!r}, so I play without it.")
             return
         self._opening = (event,)
@@ -286,7 +290,7 @@ class Match:
         dialogue = open_dialogue(self._views.regions, self._questions, turns)
         dialogue.evidence = tuple(event for event in events if isinstance(event, Told | Rejected))
         dialogue.memory, dialogue.id = self._memory, self._number
-        dialogue.sure, dialogue.options = self._sure, self._options
+        dialogue.sure, dialogue.options, dialogue.hint = self._sure, self._options, self._hint
         return dialogue
 
     def _go_on(self, question: str | None = None) -> None:

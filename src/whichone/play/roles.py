@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from whichone.game import Answer, Game, Scene
+from whichone.game import Game, Scene
 from whichone.players.dialogue import Dialogue
 
 
@@ -18,8 +18,8 @@ class Questioner(Protocol):
 
 
 class Answerer(Protocol):
-    def answer(self, games: Sequence[Game], questions: Sequence[str]) -> Sequence[Answer]:
-        """The answer to each question about its game's target."""
+    def answer(self, games: Sequence[Game], questions: Sequence[str]) -> Sequence[str | bool]:
+        """The answer to each question about its game's target: "yes", "no", "n/a" or a bool."""
 
 
 class Guesser(Protocol):
@@ -45,6 +45,14 @@ class Agent:
     weighs_evidence: bool = False
     """Whether its guesser weighs a detection's confidence and `Dialogue.evidence` by itself.
     Other agents get only confident detections, and the evidence is applied to their guesses."""
+    learned_the_script: Questioner | None = None
+    """The questioner again, if it is a network that learned the script's wordings. One that is
+    put in its place did not."""
+
+    @property
+    def scripted(self) -> bool:
+        """Whether it is held to those wordings: a garbled question is its fault, and gets n/a."""
+        return self.learned_the_script is self.questioner
 
     def unknown_labels(self, scene: Scene) -> list[str]:
         """Those that its questioner declares it cannot ask about."""

@@ -31,8 +31,10 @@ class Dialogue:
     """How sure the person wants it to be before it stops, if they said."""
     options: bool = False
     """Whether a question may offer options in place of yes and no."""
+    hint: str | None = None
+    """What the person said before the first question, in their words."""
 
     def after(self, turn: Turn) -> "Dialogue":
         turns = (*self.turns, turn)  # `dataclasses.replace` would take five times as long.
-        known = self.evidence, self.memory, self.id, self.sure, self.options
+        known = self.evidence, self.memory, self.id, self.sure, self.options, self.hint
         return Dialogue(self.view, self.limit, self.may_stop, turns, *known)

@@ -23,6 +23,7 @@ from whichone.language.meaning import (
 )
 from whichone.language.phrasing import Reader, phrase
 from whichone.language.repertoire import neighbour_clauses, own_clauses
+from whichone.language.rewording import meaning_of
 from whichone.players.dialogue import Dialogue
 
 ARENA_NOISE = 0.1
@@ -71,7 +72,7 @@ class ScriptedGuesser:
         layout, heard = self.layout(scene), set()
         fitting: list[Flags | None] = []
         for turn in turns:
-            meaning = self.reader.read(turn.question)
+            meaning = meaning_of(turn.question, self.reader)
             if meaning is None or turn.answer is Answer.NA or topic(meaning) in heard:
                 fitting.append(None)
                 continue
