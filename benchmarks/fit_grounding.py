@@ -169,11 +169,16 @@ def fit_rounds(photos):
         cases = []
         for listener, said, text, target in said_of(photos):
             judge, seen = listener.judge, listener.judge.nobody
-            if name == "second round" and said.words:
+            if name == "second round":
                 seen = ranking.shortlist(judge, ranking.glance(judge, said, None), None)
-            parts = judge.parts(said, seen)
-            cases.append((ranking.features(judge, said, text, parts, seen), target))
-        yield name, conditional_logit(cases)
+                if not (said.words and seen[target]):
+                    continue
+            columns = ranking.features(judge, said, text, judge.parts(said, seen), seen)
+            rows, kept = np.stack(list(columns.values()), axis=1), seen | ~seen.any()
+            cases.append((rows[kept], kept[:target].sum()))
+        weights = conditional_logit(cases)
+        print(name, dict(zip(columns, weights.round(2).tolist(), strict=True)))
+        yield name, weights
 
 
 def strangers(photos):
@@ -232,10 +237,9 @@ if __name__ == "__main__":
     weights = fitted()  # Each stage is fitted over the ones before it.
     weights.update(fit_probes(looked))
     weights.update(usual_crops(looked))
+    weights["any text"] = siglip().texts([case[2] for case in said_of(photos)]).mean(axis=0)
     weights["shows"] = fit_shows(looked, photos)
     weights.update(fit_rounds(photos))
     weights["picked"] = fit_picked(photos)
     Path(str(FILE)).write_bytes(save({name: w.astype(np.float32) for name, w in weights.items()}))
-    for name in ("first round", "second round"):
-        print(name, dict(zip(ranking.FEATURES, weights[name].round(2).tolist(), strict=True)))
     print({name: weights[name].round(2).tolist() for name in ("shows", "picked")})

@@ -9,6 +9,7 @@ import numpy as np
 from whichone.data.scenes import check_size
 from whichone.game import Answer, View
 from whichone.grounding.boxes import asks_real_size
+from whichone.grounding.claims import Shows
 from whichone.grounding.fitted import fitted, sigmoid
 from whichone.grounding.judging import POSSIBLE, Judge
 from whichone.grounding.ranking import Ranking, rank
@@ -132,8 +133,7 @@ class Listener:
         verdict = any_of(verdicts) if verdicts else unjudged
         if (strict := self._strict(text, readings, verdict)) is not None:
             return strict
-        picks = len(readings) == 1 and self._picks_one(readings[0]) and not personal
-        if picks and (verdict[HIGH] > 0)[among].any():
+        if len(readings) == 1 and not personal and self._points(readings[0]):
             return self._picked(readings[0], text, verdict, among)
         return np.where(people, unjudged, verdict)
 
@@ -163,11 +163,14 @@ class Listener:
         return max(self.judge.readings(said), key=lambda reading: reading[1])[0]
 
     def evidence(self, said: Description, text: str, verdict: Verdict) -> Floats:
-        """[object, 3]: its lead over the next best fit, how true the words are of it, and 1."""
-        odds = rank(self.judge, said, text, None).said
-        others = np.where(np.eye(len(odds), dtype=bool), -np.inf, odds).max(axis=1)
-        lead, truth = (odds - others).clip(-6, 4), np.log(0.02 + verdict[BEST])
-        return np.stack([lead, truth, np.ones(len(odds))], axis=1)
+        """[object, 4]: its lead over the next best fit, without and with its prominence; how true
+        the words are of it; and 1."""
+        ranking, itself = rank(self.judge, said, text, None), np.eye(len(verdict[BEST]), dtype=bool)
+        leads = (
+            (odds - np.where(itself, -np.inf, odds).max(axis=1)).clip(-6, 4)
+            for odds in (ranking.said, ranking.said + ranking.prominence)
+        )
+        return np.stack([*leads, np.log(0.02 + verdict[BEST]), itself.any(axis=1)], axis=1)
 
     def _on_shelf(self, text: str) -> tuple[Flags | None, str]:
         """The objects at the place on a shelf that the text names, if any, and its other words."""
@@ -177,21 +180,26 @@ class Listener:
         shelf = self.judge.layout.shelf
         return np.all([shelf[SIDES.index(side)] == count for side, count in places], axis=0), rest
 
-    def _picks_one(self, said: Description) -> bool:
-        """Whether a photo may show which of several things it is: "is it the man in red?"."""
-        details = said.places or said.links or said.colours or said.qualities or said.garments
-        details = details or said.unknown or said.modifiers or said.ordinals or said.utmost
+    def _points(self, said: Description) -> bool:
+        """Whether it points at one thing in the photo, as "is it the man in red?" does."""
         definite = "the" in said.marks and not said.marks & {"subject", "one of", "general"}
-        return bool(self.judge.sight and definite and details)
+        return bool(self.judge.sight and definite and self._understood([said]))
 
     def _picked(self, said: Description, text: str, verdict: Verdict, among: Flags) -> Verdict:
+        judge = self.judge
         shown = _DENIAL.sub("", re.sub(r"^\W*is it (?:the )?|\W+$", "", text.lower())).strip()
+        kinds = judge.kinds_of(said, judge.nobody)
+        if kinds and kinds[0][HIGH].max() < POSSIBLE:
+            # Nothing has that label, yet they see one. It may be their name for this object.
+            seen = judge.judge(Shows(shown, named=True), among)
+            return np.where(seen[BEST] > 0.2, guessed(seen[BEST]), verdict)
+        if _only_names(said) or not (verdict[HIGH] > 0)[among].any():
+            return verdict
         chances = sigmoid(self.evidence(said, shown, verdict) @ fitted()["picked"])
-        picked = hedged(chances)
         # The best fit of a few may still not fit, and the second best may.
-        doubted = (chances > 0.5) & (verdict[HIGH] < POSSIBLE)
+        doubted = (chances > 0.5) & (verdict[HIGH] < 0.1)
         doubted |= (chances < 0.5) & (verdict[LOW] >= SURE)
-        picked = np.where(doubted, known(np.full(len(among), 0.5)), picked)
+        picked = hedged(np.where(doubted, 0.5, chances), by=0.05)
         return np.where(verdict[HIGH] == 0, verdict, picked)
 
     def _fits(self, said: Description, text: str, in_play: Flags | None) -> Floats:
@@ -218,14 +226,17 @@ class Listener:
 
     def _something_fits(self, said: Description, text: str, ranking: Ranking) -> float:
         parts, ones = ranking.parts, np.ones(len(ranking.said))
-        kind = np.prod([ones, *((kind[HIGH] / 0.7).clip(max=1) for kind in parts.kinds)], axis=0)
+        kind = np.prod([ones, *((kind[HIGH] / 0.3).clip(max=1) for kind in parts.kinds)], axis=0)
         if self.judge.sight and kind.max() < 1 and ranking.seen.any():  # A label may be wrong.
             best = np.where(ranking.seen, ranking.said, -np.inf)
             seen = self.judge.sight.shows(text, True, best == best.max())
             kind = np.fmax(kind, seen**2)
-        details = [(verdict[BEST] / 0.15).clip(max=1) for verdict in parts.looks]
-        details += [(verdict[BEST] / 0.3).clip(max=1) for verdict in (*parts.given, *parts.denials)]
-        return max(float((kind * np.min([ones, *details], axis=0)).max()), 0.01)
+        # The caller's word is firm. Ours on looks may lower the fit, but never to nothing.
+        firm = [(verdict[HIGH] / 0.3).clip(max=1) for verdict in (*parts.given, *parts.denials)]
+        looks = np.mean(
+            [(verdict[HIGH] / 0.3).clip(0.2, 1) for verdict in parts.looks] or [ones], 0
+        )
+        return max(float((kind * looks * np.min([ones, *firm], axis=0)).max()), 0.01)
 
     def _strict(self, text: str, options: list[Description], verdict: Verdict) -> Verdict | None:
         """What the agents' own language can say gets its answer, so that they and people agree."""
@@ -239,9 +250,7 @@ class Listener:
         holds = self.judge.layout.where(meaning)
         graded = np.where(is_open(verdict), holds, verdict[BEST])
         strict = known(np.where(holds, graded.clip(SURE, 1), graded.clip(0, 1 - SURE)))
-        if options and all(
-            replace(said, nouns=[], marks=set(), words="") == _BARE for said in options
-        ):
+        if options and all(map(_only_names, options)):
             # And beyond COCO's labels, names overlap: a mug is a cup.
             listed = np.isin(self.judge.layout.labels, list(COCO_SUPERCATEGORY))
             named = [noun.text for said in options for row in said.nouns for noun in row]
@@ -270,6 +279,10 @@ class Listener:
 _BARE = Description()
 _GROUPS = {"person", "vehicle", "animal", "accessory", "food", "furniture", "appliance"}
 _GROUPS |= {"sports item", "kitchen item", "electronic device"}
+
+
+def _only_names(said: Description) -> bool:
+    return replace(said, nouns=[], marks=set(), words="") == _BARE
 
 
 def definite(said: Description) -> Description:

@@ -80,7 +80,7 @@ class Judge:
             if view.sees:
                 self.sight = Sight(scene, photo, self.kinds, pixels)
                 grounders.append(self.sight)
-        self._judge = FirstToKnow(grounders).judge
+        self.judge = FirstToKnow(grounders).judge
 
     def readings(self, said: Description) -> list[tuple[Description, float]]:
         """With how likely each is: "the red shirt" may be a shirt, or whoever wears it."""
@@ -102,17 +102,17 @@ class Judge:
 
     def parts(self, said: Description, among: Flags, in_play: Flags | None = None) -> Parts:
         """With `in_play`, places are compared among those objects, whatever their kinds."""
-        kinds = self._kinds(said, among)
+        kinds = self.kinds_of(said, among)
         possible = np.prod([~self.nobody, *(kind[HIGH] for kind in kinds)], axis=0) > POSSIBLE
         # To count the red cars, it must see them all.
         counts = among.any() and (said.utmost is not None or said.ordinals)
         looks = self._looks(said, possible & (among | bool(counts)))
         peers = self._peers(said, kinds, looks, in_play)
         related = [Related(*link, self._anchors(link[1]), peers) for link in said.links]
-        links = [self._judge(claim, among) for claim in related]
+        links = [self.judge(claim, among) for claim in related]
         says_where = said.places or said.ordinals or said.number or said.utmost is not None
         says_where = says_where or ("viewer" in said.marks and not said.unknown)
-        places = [self._judge(Placed(said, peers), among)] if says_where else []
+        places = [self.judge(Placed(said, peers), among)] if says_where else []
         denials = [negated(self._denied(one, among & possible, in_play)) for one in said.denied]
         a_name = said.marks & {"a", "the"} and not said.marks & {"one", "he"} and not kinds
         chance = _SOME_OTHER_THING if a_name else USUAL
@@ -144,7 +144,7 @@ class Judge:
         blind = [is_open(verdict) for verdict in (*parts.places, *parts.denials)]
         unseen = among & opened.any(axis=0) & (decided[HIGH] > POSSIBLE) & ~np.any(blind, axis=0)
         if said.words and unseen.any():
-            seen = self._judge(Shows(said.words, bool(said.nouns)), unseen)
+            seen = self.judge(Shows(said.words, bool(said.nouns)), unseen)
             if (
                 "general" in said.marks
             ):  # A picture may show what a thing can do, not what it can't.
@@ -152,8 +152,8 @@ class Judge:
             rest = np.where(unseen & ~is_open(seen), seen, rest)
         return decided * rest
 
-    def _kinds(self, said: Description, among: Flags) -> list[Verdict]:
-        kinds = [any_of(self._judge(Is(noun), among) for noun in row) for row in said.nouns]
+    def kinds_of(self, said: Description, among: Flags) -> list[Verdict]:
+        kinds = [any_of(self.judge(Is(noun), among) for noun in row) for row in said.nouns]
         for modifier in said.modifiers:  # "The hex bolt" is not the carriage bolt.
             called = self.kinds.called(modifier)
             if (called & (kinds[0][BEST] > 0.5)).any():
@@ -168,9 +168,9 @@ class Judge:
         return kinds
 
     def _looks(self, said: Description, among: Flags) -> list[Verdict]:
-        looks = [self._judge(Has(quality), among) for quality in said.qualities]
+        looks = [self.judge(Has(quality), among) for quality in said.qualities]
         for row in said.colours:
-            colour = any_of(self._judge(Coloured(one.value, one.text), among) for one in row)
+            colour = any_of(self.judge(Coloured(one.value, one.text), among) for one in row)
             # A thing that is black and white is not plainly either.
             looks.append(colour ** np.where(is_open(colour), 1, 1 / len(said.colours)))
             if not (said.marks & _ON_A_PERSON - {"he"} or row[0].text) and row[0].value in SKIN:
@@ -179,7 +179,7 @@ class Judge:
         coloured = {colour.text for row in said.colours for colour in row}
         for garment in said.garments:
             if garment.text not in coloured or garment.text not in _ANY_TOP:
-                looks.append(self._judge(Wears(garment), among))
+                looks.append(self.judge(Wears(garment), among))
         if "wearing" in said.marks and not (looks or said.links):
             looks.append(guessed(np.full(len(among), USUAL)))
         return looks

@@ -126,7 +126,7 @@ def _name_fit(label: str, group: str | None, noun: Term) -> float:
     if names.intersection(words_of(label)):
         # "The hex one" is the hex bolt, but "the tape" is hardly the tape measure.
         return _MAYBE if asked else _SAME
-    if label in _VESSELS and asked and share_under(asked, "food") > 0.4:
+    if label in _VESSELS and asked and share_under(asked, "food") > 0.2:
         return _HARDLY  # People call a bottle by what is in it.
     narrower = head and asked and share_under(asked, head) > 0
     return max(fits[coco] if fits and coco else 0, _MAYBE if narrower else 0)

@@ -15,21 +15,15 @@ from whichone.language.english.parsing import Description
 
 MOST_COMPARED = 6
 _HOPELESS = 5.0  # Log odds behind the leader, past which no look can help.
-_SIZE_RANGE = 2.5  # In log area. Yet smaller things are no less likely, so that they can be found.
-_DIRECTIONS = {"across": ("left", "right"), "down": ("top", "bottom")}
-FEATURES = (
-    *("size", "central", "kind", "looks", "links", "place", "middle", "person"),
-    *_DIRECTIONS,
-    *("likeness", "unseen"),
-)
-_PROMINENCE = 2  # The first features, which say what people tend to mean, not what was said.
+_SIZE_RANGE = 3.0  # In log area. Yet smaller things are no less likely, so that they can be found.
+PROMINENCE = ("size", "backdrop")
+"""The features that say what people tend to mean, and not what was said."""
 
 
 class Ranking(NamedTuple):
     said: Floats
     """Log odds from the words."""
     prominence: Floats
-    """Log odds from size and centrality."""
     parts: Parts
     seen: Flags
 
@@ -37,9 +31,16 @@ class Ranking(NamedTuple):
 def rank(judge: Judge, said: Description, text: str, in_play: Flags | None) -> Ranking:
     """`text` is what the vision model is told."""
     first = glance(judge, said, in_play)
-    if judge.sight is None or not said.words:
+    seen = shortlist(judge, first, in_play) if said.words else judge.nobody
+    if not seen.any():
         return first
-    return _round(judge, said, text, in_play, shortlist(judge, first, in_play))
+    second = _round(judge, said, text, in_play, seen)
+    # The look shares out anew what the first round gave to the shortlist.
+    before, after = (np.logaddexp.reduce((r.said + r.prominence)[seen]) for r in (first, second))
+    return second._replace(
+        said=np.where(seen, second.said - after + before, first.said),
+        prominence=np.where(seen, second.prominence, first.prominence),
+    )
 
 
 def glance(judge: Judge, said: Description, in_play: Flags | None) -> Ranking:
@@ -47,57 +48,61 @@ def glance(judge: Judge, said: Description, in_play: Flags | None) -> Ranking:
 
 
 def shortlist(judge: Judge, first: Ranking, in_play: Flags | None) -> Flags:
+    if judge.sight is None:
+        return judge.nobody
     prior = [thing.confidence * thing.salience for thing in judge.layout.scene.objects]
-    odds = first.said + first.prominence + np.log(np.array(prior) + 1e-6)
-    if judge.sight is not None:
-        odds[~judge.sight.visible] = -np.inf
-    if in_play is not None:  # Those out of play still get a look, if they fit far better.
-        odds[~in_play] -= _HOPELESS
+    odds = first.said + np.log(np.array(prior) + 1e-6)
+    # Those out of play still get a look if they fit far better.
+    odds += first.prominence if in_play is None else _HOPELESS * in_play
+    odds[~judge.sight.visible] = -np.inf
     chosen = odds > odds.max() - _HOPELESS
     chosen[np.argsort(-odds)[MOST_COMPARED:]] = False
     return chosen
 
 
-def features(judge: Judge, said: Description, text: str, parts: Parts, seen: Flags) -> Floats:
-    """[object, FEATURES]"""
+def features(
+    judge: Judge, said: Description, text: str, parts: Parts, seen: Flags
+) -> dict[str, Floats]:
     zeros, scores = np.zeros(len(seen)), judge.geometry.scores
 
     def logs(verdicts: list[Verdict], floor: float) -> Floats:
         return sum((np.log(floor + (1 - floor) * verdict[BEST]) for verdict in verdicts), zeros)
 
-    kind, size = logs(parts.kinds, 0.005), np.log(judge.layout.measures[:, 2] + 1e-9)
-    largest = size[kind > kind.max() - 1].max()
+    labelled = judge.kinds_of(said, judge.nobody) if seen.any() else parts.kinds
+    kind, area = logs(labelled, 0.005), judge.layout.measures[:, 2]
+    named = kind.max() > -1.5 and bool(labelled)
+    size = np.log(area.clip(1e-9, 0.5))
     places = [] if said.ordinals else places_of(said)
-    off_centre = abs(scores["left"])
-    likeness = zeros.copy()
-    if judge.sight is not None and seen.any():
-        found = judge.sight.likeness(text, np.flatnonzero(seen).tolist())
-        likeness[seen] = found - found.mean()
+
+    def towards(**sides: Floats) -> Floats:
+        return sum((sides[place] for place in places if place in sides), zeros)
+
     columns = {
-        "size": (size - largest).clip(-_SIZE_RANGE, 0) * ("small" not in places),
-        "central": -off_centre * (not parts.places),
+        "size": (size - size[kind > kind.max() - 1].max()).clip(-_SIZE_RANGE, 0),
+        "backdrop": (area > 0.5) * ~judge.kinds.people * float(not named),
         "kind": kind,
-        "looks": logs(parts.looks, 0.03),
+        "looks": logs(parts.looks, 0.05) / max(len(parts.looks), 1) ** 0.5,
         "links": logs(parts.links, 0.1),
         "place": logs(parts.places, 0.03),
-        "middle": -off_centre * ("middle" in places),
-        "person": judge.kinds.people * (not parts.kinds and not said.colours),
-        **{
-            name: sum((scores[place] for place in places if place in along), zeros)
-            for name, along in _DIRECTIONS.items()
-        },
-        "likeness": likeness,
-        "unseen": ~seen * seen.any(),
+        "middle": towards(middle=-abs(scores["left"])),
+        "across": towards(left=scores["left"], right=scores["right"]),
+        "down": towards(top=scores["top"], bottom=scores["bottom"]),
+        "depth": towards(front=scores["bottom"], back=scores["top"]),
     }
-    return np.stack([columns[name] for name in FEATURES], axis=1)
+    if judge.sight is not None and seen.any():
+        columns["sex or age"] = logs(parts.kinds, 0.03) - logs(labelled, 0.03)
+        columns["likeness"] = zeros.copy()
+        columns["likeness"][seen] = judge.sight.likeness(text, np.flatnonzero(seen).tolist())
+    return columns
 
 
 def _round(
     judge: Judge, said: Description, text: str, in_play: Flags | None, seen: Flags
 ) -> Ranking:
     parts = judge.parts(said, seen, in_play)
-    terms = features(judge, said, text, parts, seen)
-    terms *= fitted()["second round" if seen.any() else "first round"]
-    certain = sum(np.log(0.005 + verdict[BEST]) for verdict in (*parts.denials, *parts.given))
-    words, prominence = terms[:, _PROMINENCE:].sum(axis=1), terms[:, :_PROMINENCE].sum(axis=1)
-    return Ranking(words + certain, prominence, parts, seen)
+    columns = features(judge, said, text, parts, seen)
+    weights = fitted()["second round" if seen.any() else "first round"]
+    terms = {name: w * column for w, (name, column) in zip(weights, columns.items(), strict=True)}
+    prominence = np.sum([terms.pop(name) for name in PROMINENCE], axis=0)
+    certain = [np.log(0.005 + verdict[BEST]) for verdict in (*parts.denials, *parts.given)]
+    return Ranking(np.sum([*terms.values(), *certain], axis=0), prominence, parts, seen)

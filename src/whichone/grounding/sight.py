@@ -77,8 +77,8 @@ class Sight:
         return np.stack([self._vectors[at] for at in indices])
 
     def likeness(self, text: str, indices: list[int]) -> Floats:
-        """In the model's own logits, roughly."""
-        return 100 * (self.vectors(indices) @ siglip().texts([text])[0]).astype(float)
+        """About in the model's logits, less half of what the crop scores with any text at all."""
+        return 100 * self.vectors(indices) @ (siglip().texts([text])[0] - fitted()["any text"] / 2)
 
     def shows(self, words: str, named: bool, among: Flags) -> Floats:
         """The chance that the words are true of each object. NaN where it was not looked at."""

@@ -28,9 +28,9 @@ def guessed(chances: ArrayLike, where: ArrayLike = True) -> Verdict:
     return verdict
 
 
-def hedged(chances: Floats) -> Verdict:
-    """A model's chances, which may be off by a tenth. NaN where it did not look."""
-    verdict = np.clip([chances - 0.1, chances, chances + 0.1], 0.001, 0.999)
+def hedged(chances: Floats, by: float = 0.1) -> Verdict:
+    """A model's chances, which may be off by so much. NaN where it did not look."""
+    verdict = np.clip([chances - by, chances, chances + by], 0.001, 0.999)
     return np.where(np.isnan(chances), silent(len(chances)), verdict)
 
 

@@ -31,7 +31,7 @@ def _adverb(*phrases: str) -> str:
 
 GRAMMAR = {
     Role.PLACE: {
-        "left": "left, lefthand, left hand, left to right, left side, leftside, "
+        "left": "left, lefthand, left hand, left to right, left side, leftside, leftish, "
         "9 o clock, 9 oclock",
         "right": "right, righthand, right hand, right to left, right side, rightside, "
         "3 o clock, 3 oclock",
@@ -40,7 +40,8 @@ GRAMMAR = {
         "middle": _adverb("in the middle", "in the center")
         + ", middle, center, centre, central, mid",
         "front": _adverb("in front", "in the front")
-        + ", front, foreground, forefront, fore ground, closer, nearer, close up, focus",
+        + ", front, foreground, forefront, fore ground, closer, nearer, close up, focus, "
+        "upfront, up front, close to you, closest to you, near you",
         "back": "back, background, back ground, rear, distance, distant, far away, farther, "
         "further, backside",
         "corner": "corner",
@@ -94,7 +95,7 @@ GRAMMAR = {
         "farther than": "farther than, further than, further away than",
         "below": _adverb("below", "under") + ", beneath, underneath",
         "behind": _adverb("behind"),
-        "before": _adverb("in front of") + ", ahead of, before",
+        "before": _adverb("in front of") + ", ahead of, before, infront of",
         "on": "on, onto, upon, on top of, atop, sitting on, standing on, lying on, laying on",
         "in": "in, inside, within, into, inside of, sitting in",
         "riding": "riding, riding on, rides",
@@ -125,7 +126,7 @@ GRAMMAR = {
         "half": "half, quarter, quadrant",
         "row": "row, shelf, shelves, line, column, layer, level, lane",
         "picture": "picture, photo, image, pic, photograph, scene, the frame, the screen, the shot",
-        "viewer": "camera, us, viewer, me",
+        "viewer": "camera, cam, us, viewer, me",
         "open": "what, which, where, how, why, who, whose",
     },
     Role.PERSONAL: {

@@ -162,7 +162,7 @@ class Lexicon:
             return None
         if (joined := self._terms.get(first + second)) and joined.role is Role.NOUN:
             return joined._replace(text=text)
-        name = entry(text)
+        name = entry(first + second if parts[1] else text)
         if name and not (parts[1] and share_under(name, entry(second) or "")):
             return Term(Role.NOUN, name, text)
         return None

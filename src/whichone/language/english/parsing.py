@@ -18,6 +18,7 @@ for _one, _other in (
 _SIDES = ("left", "right", "top", "bottom")
 _PLACE_OF = {"left": "left of", "right": "right of", "front": "before", "back": "behind"}
 _BY_THE_PICTURE = {"before": "front", "away from": "back", "touching": "edge"}
+_ALONE = {"behind": "back", "before": "front", "above": "top", "below": "bottom", "near": ""}
 _ALTERNATIVES = (Role.NOUN, Role.COLOUR, Role.ORDINAL)
 _THINGS = (Role.NOUN, Role.GARMENT)
 _SEEN = (*_THINGS, Role.COLOUR, Role.TRAIT, Role.UNKNOWN)
@@ -178,6 +179,8 @@ def _in_context(terms: list[Term]) -> list[Term]:
             term = term if describes else Term(Role.GARMENT, "top", "top")
         elif term.value in ("big", "small") and after.role is Role.GARMENT:
             term = Term(Role.UNKNOWN, "", term.text)  # "Short hair".
+        elif term.text in ("up", "down") and is_verb(before.text):
+            continue  # "Kneeling down".
         elif term.text == "third" and before.value in (*_SIDES, "middle") and not describes:
             term = Term(Role.MARK, "third")
         elif _is(term, "them") and (before.role is Role.RELATION or _is(before, "of", "from")):
@@ -240,6 +243,8 @@ def _clause(terms: list[Term]) -> Description:
                 phrase = [term for term in phrase if term.role is not Role.TRAIT]  # "Cut paper".
             if any(_is(term, "picture", "viewer") for term in phrase):
                 current.places += filter(None, [_BY_THE_PICTURE.get(relation.value)])
+            elif not phrase:  # "The cat behind".
+                current.places += filter(None, [_ALONE.get(relation.value)])
             _gather(current, phrase)
             continue
         anchor = Description()
@@ -290,7 +295,7 @@ def _target_first(phrases: list[Phrase]) -> list[Phrase]:
     subject = [_PERSON if _is(term, "he") else term for term in subject]
     if last:
         target, doer = [], [] if any(_is(term, "it") for term in subject) else subject
-    elif subject and subject[-1].role is Role.NOUN:
+    elif subject and names_a_person(subject[-1]) and relation.value not in _ALONE:
         target, doer = subject[:-1], subject[-1:]
     else:  # "Is it something they are wearing?"
         target, doer = subject, [_PERSON] if relation.value in ("wearing", "holding") else []
