@@ -90,6 +90,8 @@ class Boxes:
         contact = self.contact(relation) * eligible
         chances = (contact * anchors[BEST] / (anchors[BEST].max() or 1)).max(axis=1)
         verdict = guessed(chances * 0.8, where=(contact * anchors[HIGH]).max(axis=1) > _POSSIBLE)
+        if relation == "with":  # What it has may well be unlisted.
+            verdict = guessed(verdict[BEST])
         if relation == "on":  # But a cup within a table's box is on that table.
             supports = np.max([self._kinds.chances(name) for name in _SUPPORTS], axis=0) > 0.8
             lies = self._geometry.related("within") * supports * anchors[LOW]

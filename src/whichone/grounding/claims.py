@@ -52,6 +52,8 @@ class Shows(NamedTuple):
     words: str
     named: bool
     """Whether the words include the object's name."""
+    prior: Floats
+    """The rules' best guess for each object."""
 
 
 Claim = Is | Has | Coloured | Wears | Placed | Related | Shows

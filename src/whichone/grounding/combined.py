@@ -9,9 +9,9 @@ import numpy as np
 from whichone.data.scenes import check_size
 from whichone.game import Answer, View
 from whichone.grounding.boxes import asks_real_size
-from whichone.grounding.claims import Shows
+from whichone.grounding.claims import USUAL, Shows
 from whichone.grounding.fitted import fitted, sigmoid
-from whichone.grounding.judging import POSSIBLE, Judge
+from whichone.grounding.judging import POSSIBLE, Judge, Parts
 from whichone.grounding.ranking import Ranking, rank
 from whichone.grounding.verdict import (
     BEST,
@@ -191,7 +191,7 @@ class Listener:
         kinds = judge.kinds_of(said, judge.nobody)
         if kinds and kinds[0][HIGH].max() < POSSIBLE:
             # Nothing has that label, yet they see one. It may be their name for this object.
-            seen = judge.judge(Shows(shown, named=True), among)
+            seen = judge.judge(Shows(shown, True, np.full(len(among), USUAL)), among)
             return np.where(seen[BEST] > 0.2, guessed(seen[BEST]), verdict)
         if _only_names(said) or not (verdict[HIGH] > 0)[among].any():
             return verdict
@@ -203,40 +203,39 @@ class Listener:
         return np.where(verdict[HIGH] == 0, verdict, picked)
 
     def _fits(self, said: Description, text: str, in_play: Flags | None) -> Floats:
-        judge = self.judge
-        if self._view.photo is None or (judge.sight is None and not said.places):
-            parts = judge.parts(said, judge.nobody, in_play)
-            verdict = judge.whole(said, parts, judge.nobody)
-            if (
-                is_open(verdict).all()
-                and np.ptp(verdict[BEST]) < 0.05
-                and not (said.colours and self._view.photo)
-            ):
-                return np.full(len(judge.nobody), np.nan)
-            best = verdict[BEST].max()
-            return verdict[BEST] / (best or 1) * np.interp(best, (0, 0.1, 0.4), (0, 0.05, 1))
-        ranking = rank(judge, said, text, in_play)
-        if not ranking.parts.all():
-            return np.full(len(judge.nobody), np.nan)
-        # Prominence is a prior: it counts once, with the first words.
-        odds = ranking.said + ranking.prominence * (in_play is None)
-        lead = odds.max() if in_play is None else odds[in_play].max()
-        fits = np.exp(odds - max(lead, odds.max() - 3)).clip(max=1)
-        return fits * self._something_fits(said, text, ranking)
+        judge, unread = self.judge, np.full(len(self.judge.nobody), np.nan)
+        if self._view.photo is not None and (judge.sight or said.places):
+            ranking = rank(judge, said, text, in_play)
+            # Prominence is a prior: it counts once, with the first words.
+            odds = ranking.said + ranking.prominence * (in_play is None)
+            lead = odds.max() if in_play is None else max(odds[in_play].max(), odds.max() - 3)
+            fits = np.exp(odds - lead).clip(max=1) * self._something_fits(text, ranking)
+            return fits if ranking.parts.all() else unread
+        parts = judge.parts(said, judge.nobody, in_play)
+        verdict = judge.whole(said, parts, judge.nobody)
+        if is_open(verdict).all() and np.ptp(verdict[BEST]) < 0.05 and not said.nouns:
+            return unread
+        best = verdict[BEST].max()
+        anything = np.interp(best, (0, 0.1, 0.4), (0, 0.05, 1))
+        return verdict[BEST] / (best or 1) * min(anything, self._named(parts).max())
 
-    def _something_fits(self, said: Description, text: str, ranking: Ranking) -> float:
-        parts, ones = ranking.parts, np.ones(len(ranking.said))
-        kind = np.prod([ones, *((kind[HIGH] / 0.3).clip(max=1) for kind in parts.kinds)], axis=0)
-        if self.judge.sight and kind.max() < 1 and ranking.seen.any():  # A label may be wrong.
+    def _named(self, parts: Parts) -> Floats:
+        """A bowl is only half "the plate", but any person may well be "the woman"."""
+        people = self.judge.kinds.people
+        kinds = (np.where(people, kind[HIGH] * 2, kind[BEST]) for kind in parts.kinds)
+        fits = (np.interp(kind, (0, 0.4, 0.7), (0, 0.4, 1)) for kind in kinds)
+        return np.prod([np.ones(len(people)), *fits], axis=0)
+
+    def _something_fits(self, text: str, ranking: Ranking) -> float:
+        parts, named = ranking.parts, self._named(ranking.parts)
+        if self.judge.sight and named.max() < 1 and ranking.seen.any():  # A label may be wrong.
             best = np.where(ranking.seen, ranking.said, -np.inf)
-            seen = self.judge.sight.shows(text, True, best == best.max())
-            kind = np.fmax(kind, seen**2)
+            named = np.fmax(named, self.judge.sight.shows(text, True, best == best.max()) ** 2)
         # The caller's word is firm. Ours on looks may lower the fit, but never to nothing.
-        firm = [(verdict[HIGH] / 0.3).clip(max=1) for verdict in (*parts.given, *parts.denials)]
-        looks = np.mean(
-            [(verdict[HIGH] / 0.3).clip(0.2, 1) for verdict in parts.looks] or [ones], 0
-        )
-        return max(float((kind * looks * np.min([ones, *firm], axis=0)).max()), 0.01)
+        for verdict in (*parts.given, *parts.denials):
+            named = named * (verdict[HIGH] / POSSIBLE).clip(max=1)
+        looks = [(verdict[HIGH] / POSSIBLE).clip(0.2, 1) for verdict in parts.looks]
+        return max(float((named * np.mean(looks or [1], axis=0)).max()), 0.01)
 
     def _strict(self, text: str, options: list[Description], verdict: Verdict) -> Verdict | None:
         """What the agents' own language can say gets its answer, so that they and people agree."""

@@ -19,3 +19,7 @@ def fitted() -> dict[str, Floats]:
 
 def sigmoid(logits: ArrayLike) -> Floats:
     return (1 + np.tanh(np.asarray(logits) / 2)) / 2
+
+
+def logit(chances: ArrayLike) -> Floats:
+    return 2 * np.arctanh(2 * np.clip(chances, 1e-6, 1 - 1e-6) - 1)

@@ -38,6 +38,7 @@ from whichone.grounding.verdict import (
     negated,
 )
 from whichone.language.english.grammar import Role
+from whichone.language.english.lexicon import is_top
 from whichone.language.english.parsing import SKIN, Description
 from whichone.language.meaning import Layout
 
@@ -110,6 +111,8 @@ class Judge:
         peers = self._peers(said, kinds, looks, in_play)
         related = [Related(*link, self._anchors(link[1]), peers) for link in said.links]
         links = [self.judge(claim, among) for claim in related]
+        if any(word.endswith("ing") for word in said.unknown):  # "Talking on the phone".
+            links = [guessed(link[BEST]) for link in links]
         says_where = said.places or said.ordinals or said.number or said.utmost is not None
         says_where = says_where or ("viewer" in said.marks and not said.unknown)
         places = [self.judge(Placed(said, peers), among)] if says_where else []
@@ -133,24 +136,23 @@ class Judge:
         decided = np.where(opened[:, None], 1, verdicts).prod(axis=0)
         # Several guesses are no worse than the worst of them: people describe what they see.
         guess = np.where(opened, verdicts[:, BEST], 1).min(axis=0)
-        if said.nouns and said.definite and "subject" not in said.marks:
-            # "The red car" says that there is one, so it is likely the only car, or the one there.
-            there = any(not is_open(place).all() for place in parts.places)
-            rivals = 0 if there else self._peers(said, parts.kinds, [], None).sum(axis=1).clip(0, 1)
-            guess = np.where(guess > 0.3, guess + (1 - guess) * 0.6 * (1 - rivals), guess)
-        rest = guessed(guess, where=opened.any(axis=0))
+        rest = guessed(self._presumed(said, parts, guess), where=opened.any(axis=0))
 
         # What no rule decides goes to the model, unless it is a place or a denial.
         blind = [is_open(verdict) for verdict in (*parts.places, *parts.denials)]
         unseen = among & opened.any(axis=0) & (decided[HIGH] > POSSIBLE) & ~np.any(blind, axis=0)
         if said.words and unseen.any():
-            seen = self.judge(Shows(said.words, bool(said.nouns)), unseen)
-            if (
-                "general" in said.marks
-            ):  # A picture may show what a thing can do, not what it can't.
-                seen = np.where(seen[BEST] > 0.5, seen, guessed(seen[BEST]))
-            rest = np.where(unseen & ~is_open(seen), seen, rest)
+            seen = self.judge(Shows(said.words, bool(said.nouns), guess), unseen)
+            rest = np.where(unseen & ~is_open(seen), _within_reason(said, seen), rest)
         return decided * rest
+
+    def _presumed(self, said: Description, parts: Parts, guess: Floats) -> Floats:
+        """Whoever says "the red car" sees one: likely the only car, or the one there."""
+        if not (said.nouns and said.definite) or "subject" in said.marks:
+            return guess
+        there = any(not is_open(place).all() for place in parts.places)
+        rivals = 0 if there else self._peers(said, parts.kinds, [], None).sum(axis=1).clip(0, 1)
+        return np.where(guess > 0.3, guess + (1 - guess) * 0.6 * (1 - rivals), guess)
 
     def kinds_of(self, said: Description, among: Flags) -> list[Verdict]:
         kinds = [any_of(self.judge(Is(noun), among) for noun in row) for row in said.nouns]
@@ -208,6 +210,17 @@ class Judge:
 
     def _denied(self, denied: Description, among: Flags, in_play: Flags | None) -> Verdict:
         return self.whole(denied, self.parts(denied, among, in_play), among)
+
+
+def _within_reason(said: Description, seen: Verdict) -> Verdict:
+    """The model's verdict, but no firm one of a sort that it is known to get wrong."""
+    # A picture may show what a thing can do, but not what it cannot.
+    unsure = (seen[BEST] < 0.5) & ("general" in said.marks)
+    # It sees the red and the hat, but not whether the hat is red.
+    worn = (one.text and not is_top(one.text) for row in said.colours for one in row)
+    if any(worn) or any(anchor.colours for _, anchor in said.links):
+        unsure |= seen[BEST] > 0.5
+    return np.where(unsure, guessed(seen[BEST]), seen)
 
 
 def _is_code(word: str) -> bool:

@@ -11,6 +11,7 @@ from whichone.language.english.dictionary import (
     are_synonyms,
     entry,
     head_of,
+    may_be,
     share_under,
     singulars,
 )
@@ -23,6 +24,7 @@ from whichone.language.english.lexicon import (
     Term,
     familiar,
 )
+from whichone.language.english.nouns import NEIGHBOURS
 from whichone.language.english.spelling import words_of
 from whichone.language.english.traits import LOOSE_CLASSES, SHARP_CLASSES
 from whichone.language.labels import COCO_SUPERCATEGORY, group_of, spoken
@@ -128,8 +130,14 @@ def _name_fit(label: str, group: str | None, noun: Term) -> float:
         return _MAYBE if asked else _SAME
     if label in _VESSELS and asked and share_under(asked, "food") > 0.2:
         return _HARDLY  # People call a bottle by what is in it.
-    narrower = head and asked and share_under(asked, head) > 0
-    return max(fits[coco] if fits and coco else 0, _MAYBE if narrower else 0)
+    if head and asked and (share_under(asked, head) or _neighbours(head, asked)):
+        return max(_MAYBE, fits[coco] if fits and coco else 0)
+    far = head and asked and label not in COCO_SUPERCATEGORY and may_be(head, asked)
+    return max(fits[coco] if fits and coco else 0, _HARDLY if far else 0)
+
+
+def _neighbours(*names: str) -> bool:
+    return any({*names} <= set(map(entry, row.split(", "))) for row in NEIGHBOURS)
 
 
 def _class_fit(label: str, group: str | None, name: str) -> float:
@@ -178,8 +186,8 @@ def _coco_label(label: str) -> str | None:
     if name in COCO_SUPERCATEGORY:
         return name
     if name and name not in CLASS_NAMES and name != "hand":
-        best = max(NOUN_FITS[name], key=NOUN_FITS[name].__getitem__)
-        if NOUN_FITS[name][best] >= 0.6 or best == "person":
-            return best
+        likely = [one for one, chance in NOUN_FITS[name].items() if chance >= 0.6]
+        if len(likely) == 1 or NOUN_FITS[name]["person"]:
+            return likely[0] if likely else "person"
     head = head_of(label) or ""
     return next((one for one in COCO_SUPERCATEGORY if share_under(head, one) == 1), None)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from whichone.game import Box, Scene
-from whichone.grounding.claims import Claim, Coloured, Has, Is, Shows, Wears
-from whichone.grounding.fitted import fitted, sigmoid
+from whichone.grounding.claims import USUAL, Claim, Coloured, Has, Is, Shows, Wears
+from whichone.grounding.fitted import fitted, logit, sigmoid
 from whichone.grounding.kinds import Kinds
 from whichone.grounding.pixels import Pixels
 from whichone.grounding.verdict import HIGH, Flags, Floats, Verdict, hedged, negated, silent
@@ -57,12 +57,11 @@ class Sight:
                 return self._probed(_PROBE_OF.get(term.value, term.value), among, self._inanimate)
             case Wears(garment):
                 return self._probed(garment.text, among)
-            case Coloured(colour, garment) if garment and not is_top(garment):
-                return hedged(self._garment_colour(colour, garment, among))
-            case Coloured(colour, garment):
+            case Coloured(colour, garment) if not garment or is_top(garment):
                 return self._probed(colour, among, ~self._kinds.people & (not garment))
-            case Shows(words, named):
-                return hedged(self.shows(words, named, among))
+            case Shows(words, named, prior):
+                leaning = logit(prior.clip(0.2, 0.8)) - logit(USUAL)
+                return hedged(sigmoid(logit(self.shows(words, named, among)) + leaning))
         return None
 
     def chosen(self, among: Flags) -> list[int]:
@@ -84,8 +83,8 @@ class Sight:
         """The chance that the words are true of each object. NaN where it was not looked at."""
         chances = np.full(len(among), np.nan)
         for at in self.chosen(among):
-            logit = self.shows_features(words, named, at) @ fitted()["shows"]
-            chances[at] = sigmoid(logit * self._clarity[at])
+            odds = self.shows_features(words, named, at) @ fitted()["shows"]
+            chances[at] = sigmoid(odds * self._clarity[at])
         return chances
 
     def shows_features(self, words: str, named: bool, at: int) -> Floats:
@@ -116,17 +115,8 @@ class Sight:
                 # It is fitted to random objects, but people ask what they suspect. So a no must
                 # hold even if the look were as likely as not beforehand.
                 rate = fitted()[f"{name} rate"]
-                suspected = sigmoid((logits + np.log((1 - rate) / rate)) * self._clarity[indices])
+                suspected = sigmoid((logits - logit(rate)) * self._clarity[indices])
                 found = hedged(sigmoid(np.minimum(logits, logits * self._clarity[indices])))
                 found[HIGH] = np.maximum(found[HIGH], suspected.clip(max=0.999))
                 verdict[:, indices] = found
         return verdict
-
-    def _garment_colour(self, colour: str, garment: str, among: Flags) -> Floats:
-        """The model hardly ties a colour to its garment, so this is seldom sure of a yes."""
-        chances = np.full(len(among), np.nan)
-        if indices := self.chosen(among):
-            others = [other for other in ("black", "white", "blue", "red") if other != colour][:3]
-            likeness = [self.likeness(f"{one} {garment}", indices) for one in (colour, *others)]
-            chances[indices] = sigmoid(0.8 * (likeness[0] - np.max(likeness[1:], axis=0)) - 0.5)
-        return chances

@@ -12,7 +12,7 @@ import msgspec
 
 FILE = files(__package__) / "dictionary.json.gz"
 _ENDINGS = {"s": ("",), "es": ("",), "ies": ("y",), "ves": ("f", "fe")}
-_SUFFIXES = ("ing", "ed", "er", "est", "ly")
+_SUFFIXES = ("ing", "ed", "er", "est", "ly", "less")
 
 
 class _Dictionary(msgspec.Struct):
@@ -79,6 +79,12 @@ def are_synonyms(first: str, second: str) -> bool:
     """Whether one's commonest sense is a usual sense of the other."""
     ours, theirs = _senses(first), _senses(second)
     return bool({*ours[:1]} & {*theirs[:2]} or {*theirs[:1]} & {*ours[:2]})
+
+
+def may_be(name: str, kind: str) -> bool:
+    """Whether in any of their senses it is that, or a sort of it."""
+    kinds = set(_senses(kind))
+    return any(sense in kinds or kinds & _ancestors(sense) for sense in _senses(name))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -150,7 +150,7 @@ GRAMMAR = {
         "isnt, arent, doesnt, dont, s, its, this, that, thats, these, those, they, their, there, "
         "you, your, we, our, i, my, u, object, item, thing, something, anything, stuff, side, "
         "part, portion, section, area, region, piece, slice, pair, bunch, group, set, stack, pile, "
-        "kind, type, sort, form, article, full, all, just, only, single, "
+        "kind, type, sort, form, article, all, just, only, single, "
         "color, colour, colored, coloured, made, out, used, use, for, as, like, see, seen, "
         "visible, shown, showing, located, placed, kept, positioned, situated, starting, counting, "
         "directly, immediately, exactly, really, mostly, mainly, more, slightly, almost, somewhat, "

@@ -155,6 +155,23 @@ CLASSES = {
     "decoration, decor, decorative, ornament": "vase .75, potted plant .7, clock .4",
 }
 
+# Names that people mix up, though a dictionary keeps them apart.
+NEIGHBOURS = (
+    "cable, cord, wire, lead, charger",
+    "towel, cloth, rag, napkin",
+    "lamp, light, lantern",
+    "box, carton, package, parcel, crate",
+    "bin, trash can, wastebasket, bucket, basket",
+    "pillow, cushion",
+    "rug, carpet, mat",
+    "cabinet, cupboard, closet",
+    "pen, marker, felt tip",
+    "notebook, notepad, pad, journal",
+    "plate, dish, saucer, platter",
+    "tweezers, forceps, tongs",
+    "jug, pitcher, kettle, teapot",
+)
+
 # Garments on the upper body, whose colour is read from a photo.
 TOPS = """
 shirt, t shirt, tshirt, tee, tee shirt, jacket, coat, sweater, sweatshirt, hoodie, jersey, blouse,

@@ -179,6 +179,8 @@ def _in_context(terms: list[Term]) -> list[Term]:
             term = term if describes else Term(Role.GARMENT, "top", "top")
         elif term.value in ("big", "small") and after.role is Role.GARMENT:
             term = Term(Role.UNKNOWN, "", term.text)  # "Short hair".
+        elif term.text in ("shelf", "shelves") and _is(before, "a", "the"):
+            term = Term(Role.NOUN, "shelf", term.text)  # Unlike "the top shelf", which is a place.
         elif term.text in ("up", "down") and is_verb(before.text):
             continue  # "Kneeling down".
         elif term.text == "third" and before.value in (*_SIDES, "middle") and not describes:
