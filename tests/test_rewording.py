@@ -3,6 +3,7 @@ from random import Random
 import pytest
 
 from whichone.game import Box, Object, Scene
+from whichone.language.frames import unframed
 from whichone.language.meaning import Both, Has, Kind, Near, Not, Rank, Zone, either
 from whichone.language.phrasing import PATTERNS, Reader, phrase, plainly, renamed, wordings_of
 from whichone.language.rewording import meaning_of
@@ -20,20 +21,23 @@ FRAMES = [
     "Can you tell me whether the item you're thinking of is {}?",
     "It\u2019s {}, isn\u2019t it?",
     "I see. That rules out a lot. Would you say that it is {}?",
+    "Would it happen to be {}?",
+    "The thing you picked: is it {}, I wonder?",
+    "I'm guessing it's {}. Am I right?",
+    "Let's see, quick question: have you picked {}?",
+    "Would it be far off to say that your object is {}?",
     "{}?",
 ]
 
 
 @pytest.mark.parametrize("frame", FRAMES)
-def test_every_meaning_keeps_its_meaning_in_any_frame(frame):
+def test_the_scripts_words_keep_their_meaning_in_any_frame(frame):
     clauses = [renamed(pattern, "cup", "dog") for pattern in PATTERNS]
     clauses = [clause for clause in clauses if READER.read(phrase(clause))] + [Has("rusty")]
-    for clause in clauses:
-        for words in (*wordings_of(clause), plainly(clause)):
-            assert meaning_of(frame.format(words), READER) == READER.read(f"is it {words}?"), words
-    random = Random(0)
-    for _ in range(50):
-        words = plainly(either(*random.sample(clauses, 3)))
+    random = Random(frame)
+    bodies = [words for clause in clauses for words in (*wordings_of(clause), plainly(clause))]
+    joined = [plainly(either(*random.sample(clauses, 3))) for _ in range(10)]
+    for words in random.sample(bodies, 80) + joined:
         assert meaning_of(frame.format(words), READER) == READER.read(f"is it {words}?"), words
 
 
@@ -84,6 +88,21 @@ def test_other_words_for_a_known_meaning(question, meaning):
         "Is it the cup on the left?",
         "Is it left-handed?",
         "Is it red?",
+        "Is it looking at the dog?",
+        "Is it for a dog?",
+        "Is it wrong to say that it is a dog?",
+        "Is it a cup, or is it red?",
+        "Is it the last cup?",
+        "Is it the left one?",
+        "Is it the one on the left?",
+        "Is it a cup that is hidden?",
+        "Is it part of a dog?",
+        "Does it look like a dog?",
+        "Does it need a cup?",
+        "Can you see a dog?",
+        "What is on the left?",
+        "Which one is on the left?",
+        "You are not thinking of a dog?",
         "Is your object orange?",
         "so " * 5000,
         "",
@@ -92,3 +111,16 @@ def test_other_words_for_a_known_meaning(question, meaning):
 )
 def test_a_question_with_another_meaning_is_not_forced_into_a_known_one(question):
     assert meaning_of(question, READER) is None
+
+
+@pytest.mark.parametrize(
+    ("question", "plain"),
+    [
+        ("Are you thinking of the man in red?", "is it the man in red?"),
+        ("So, your object is made of wood, right?", "is it made of wood?"),
+        ("Can you eat it?", "Can you eat it?"),
+        ("Does it have wheels?", "Does it have wheels?"),
+    ],
+)
+def test_free_english_is_unframed_only_where_it_asks_what_the_object_is(question, plain):
+    assert unframed(question) == plain

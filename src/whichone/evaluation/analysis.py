@@ -17,7 +17,8 @@ Result = dict[str, Any]
 
 _FIGURES = {
     "Questions": "mean_questions",
-    "Repeated": "repeated_meaning",
+    "Repeated": "repeated",
+    "Repeated meaning": "repeated_meaning",
     "Unanswered": "unanswered",
 }
 

@@ -10,7 +10,7 @@ from whichone.game import Answer, Game, Object, Scene
 from whichone.language.meaning import Layout
 from whichone.language.phrasing import Reader
 from whichone.language.rewording import meaning_of
-from whichone.play.notes import Suspect, notes_of
+from whichone.play.notes import Suspect, likeliest, notes_of
 from whichone.players.english import answer, guess_from
 
 Cause = Literal["missed", "answer", "questions", "guess"]
@@ -44,23 +44,17 @@ class Loss(NamedTuple):
 
 def losses_of(games: Sequence[Game]) -> list[Loss]:
     lost = [game for game in games if game.status == "failure"]
-    found = Scene(0, 0, tuple(game.guess for game in lost if game.guess))
-    reader = Reader([found, *{id(game.scene): game.scene for game in lost}.values()])
+    reader = Reader.of_games(lost)
     return [_loss(game, reader) for game in lost]
 
 
-def suspects_of(game: Game) -> tuple[list[Suspect], bool]:
+def suspects_of(game: Game) -> tuple[Sequence[Suspect], bool]:
     """The belief, and whether it is the guesser's own or only what the answers say."""
-    notes = notes_of(game)
+    notes, things = notes_of(game), game.scene.objects
     if notes.suspects or notes.missed:
-        return list(notes.suspects), True
-    belief = zip(game.scene.objects, guess_from(game.turns, game.scene), strict=True)
-    ranked = sorted(belief, key=lambda pair: -pair[1])
-    return [
-        Suspect(thing.label, thing.box, chance, thing == game.target)
-        for place, (thing, chance) in enumerate(ranked)
-        if place < 4 or thing == game.target
-    ], False
+        return notes.suspects, True
+    right = [thing == game.target for thing in things]
+    return likeliest(things, guess_from(game.turns, game.scene), right), False
 
 
 def _loss(game: Game, reader: Reader) -> Loss:

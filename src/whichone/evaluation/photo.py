@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from whichone.errors import InputError
 from whichone.evaluation.album import Album
-from whichone.evaluation.tracks import referee_for
+from whichone.evaluation.tracks import referee_for, took_free_english
 from whichone.game import Game, Id, Object, Scene, View
 from whichone.language.english.lexicon import familiar
 from whichone.language.labels import spoken
@@ -18,7 +18,7 @@ from whichone.language.question import as_text
 from whichone.play.batch import beliefs_of
 from whichone.play.listening import hinted_at, looked_again
 from whichone.play.loop import Questions, hinted, self_play
-from whichone.play.notes import with_suspects
+from whichone.play.notes import likeliest, with_suspects
 from whichone.play.roles import Agent, Answerer
 from whichone.play.views import Views, for_guesser, views_for
 from whichone.progress import notice, track
@@ -34,6 +34,8 @@ class Outcome(NamedTuple):
     """The chance of being right that the agent stated."""
     findable: bool
     """Whether any detection that the agent could have guessed overlaps the target enough."""
+    free_english: bool = False
+    """Whether a question was answered that the script cannot read."""
 
 
 class Band(NamedTuple):
@@ -113,18 +115,17 @@ def _play(
     if not found.objects:
         return [_judge(replace(game, turns=()), (), []) for game in games]
     named = [_with_other_names(game, found) for game in games]
+    reader = Reader([found, *(game.scene for game in named)])
     if answerer is None:
-        reader = Reader([found, *(game.scene for game in named)])
         answerer = referee_for(agent, reader, noise, seed, lambda _: photo)
     shown = [views.regions] * len(games)
     dialogues = self_play(agent.questioner, answerer, named, shown, questions, agent.deterministic)
     if views.regions is not views.candidates:
         dialogues = [hinted(for_guesser(said, views), said.hint) for said in dialogues]
+    played = [replace(g, turns=as_text(d.turns)) for g, d in zip(games, dialogues, strict=True)]
     return [
-        _judge(replace(game, turns=as_text(dialogue.turns)), found.objects, belief)
-        for game, dialogue, belief in zip(
-            games, dialogues, beliefs_of(agent, dialogues), strict=True
-        )
+        _judge(game, found.objects, belief)._replace(free_english=took_free_english([game], reader))
+        for game, belief in zip(played, beliefs_of(agent, dialogues), strict=True)
     ]
 
 
@@ -148,7 +149,8 @@ def _judge(game: Game, things: Sequence[Object], belief: list[float]) -> Outcome
     best = belief.index(max(belief)) if things else None
     game = replace(game, guess=None if best is None else things[best], status="success", notes=None)
     if best is None or not right[best]:
-        game = with_suspects(replace(game, status="failure"), things, belief, right, not any(right))
+        suspects = likeliest(things, belief, right)
+        game = with_suspects(replace(game, status="failure"), suspects, missed=not any(right))
     return Outcome(game, max(belief, default=0.0), any(right))
 
 

@@ -1,9 +1,8 @@
 """One evaluation: an agent on a track, from the names of files to a result that explains itself."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 import msgspec
 
@@ -18,9 +17,10 @@ from whichone.evaluation.tracks import (
     new_objects,
     play_games,
     referee_for,
+    took_free_english,
     who_answered,
 )
-from whichone.game import Game, Id, View, by_scene
+from whichone.game import Game, by_scene
 from whichone.language.phrasing import Reader
 from whichone.play import agents
 from whichone.play.batch import require_targets
@@ -61,6 +61,13 @@ class Request:
     """Your own, itself or by its import path, in place of the track's."""
 
 
+class _Played(NamedTuple):
+    games: list[Game]
+    free_english: bool
+    findings: dict[str, Any]
+    """The figures that only its track has."""
+
+
 def _check(request: Request) -> None:
     track = request.track
     if track not in get_args(Track):
@@ -92,6 +99,12 @@ def _games(request: Request) -> list[Game]:
         if not games:
             raise InputError(f"{request.games}: the filter --successful-only leaves no games.")
     return new_objects(games, request.seed) if request.new_object else games
+
+
+def _noise(request: Request) -> float:
+    if request.noise is None:
+        return ARENA_NOISE if request.track == "arena" else 0.0
+    return request.noise
 
 
 def _decoding(request: Request) -> "Decoding | None":
@@ -148,22 +161,37 @@ def _viewer(request: Request, games: list[Game], every: list[Game]) -> Viewer | 
 
 
 def _play_photos(
-    request: Request, agent: Agent, answerer: Answerer | None, games: list[Game], noise: float
-) -> tuple[list[photo.Outcome], Reader]:
-    """With a reader that knows every label that was found."""
+    request: Request, agent: Agent, answerer: Answerer | None, games: list[Game]
+) -> _Played:
+    assert request.photos is not None
     games, detector = photo.big_targets(games), request.detector or agent.detector
-    scenes = [game.scene for game in games]
-
-    def perceived() -> Iterator[tuple[Id, View]]:
-        assert request.photos is not None
-        for image, view in photo.perceive_all(games, Path(request.photos), detector):
-            scenes.append(view.scene)
-            yield image, view
-
+    found = photo.perceive_all(games, Path(request.photos), detector)
     outcomes = photo.play_photos(
-        agent, games, perceived(), request.questions, noise, request.seed, detector, answerer
+        agent, games, found, request.questions, _noise(request), request.seed, detector, answerer
     )
-    return outcomes, Reader(scenes)
+    diagnosis = photo.diagnose(outcomes)
+    findings = {
+        "detector_losses": diagnosis.detector_losses,
+        "calibration": [band._asdict() for band in diagnosis.bands],
+    }
+    free_english = any(outcome.free_english for outcome in outcomes)
+    return _Played([outcome.game for outcome in outcomes], free_english, findings)
+
+
+def _play_scenes(
+    request: Request, agent: Agent, answerer: Answerer | None, games: list[Game], every: list[Game]
+) -> _Played:
+    """`every` game of the file makes the language and the regions, so `--first` changes neither."""
+    reader, photos = Reader.of_games(every), None
+    if request.photos is not None:
+        photos = by_scene(Album(games, Path(request.photos)).photo_of, 2 * PHOTOS_IN_MEMORY)
+    if answerer is None:
+        answerer = referee_for(agent, reader, _noise(request), request.seed, photos)
+    viewer = _viewer(request, games, every)
+    played = play_games(
+        agent, answerer, games, request.questions, viewer, photos=photos, explain=True
+    )
+    return _Played(played, took_free_english(played, reader), {})
 
 
 def evaluate(request: Request) -> tuple[list[Game], dict[str, Any]]:
@@ -187,33 +215,12 @@ def evaluate(request: Request) -> tuple[list[Game], dict[str, Any]]:
     if hints := sum(bool(game.hint) for game in games):
         settings["hints"] = hints
     agent, answerer = _players(request, settings)
-    noise = request.noise
-    if noise is None:
-        noise = ARENA_NOISE if request.track == "arena" else 0.0
-
-    findings: dict[str, Any] = {}
     if request.track == "photo":
-        outcomes, reader = _play_photos(request, agent, answerer, games, noise)
-        played, diagnosis = [outcome.game for outcome in outcomes], photo.diagnose(outcomes)
-        findings["detector_losses"] = diagnosis.detector_losses
-        findings["calibration"] = [band._asdict() for band in diagnosis.bands]
+        played, free_english, findings = _play_photos(request, agent, answerer, games)
     else:
-        reader, photos = Reader.of_games(every), None
-        if request.photos is not None:
-            photos = by_scene(Album(games, Path(request.photos)).photo_of, 2 * PHOTOS_IN_MEMORY)
-        played = play_games(
-            agent,
-            referee_for(agent, reader, noise, request.seed, photos)
-            if answerer is None
-            else answerer,
-            games,
-            request.questions,
-            _viewer(request, games, every),
-            photos=photos,
-            explain=True,
-        )
+        played, free_english, findings = _play_scenes(request, agent, answerer, games, every)
     if answerer is None:
-        settings["answerer"] = who_answered(agent, played, reader)
-        settings["answer_noise"] = round(100 * noise, 6)
+        settings["answerer"] = who_answered(agent, played, free_english)
+        settings["answer_noise"] = round(100 * _noise(request), 6)
     metrics = msgspec.to_builtins(measure(played))
     return with_settings(played, settings), settings | findings | metrics

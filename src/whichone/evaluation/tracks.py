@@ -115,14 +115,17 @@ def referee_for(
     return Referee(reader, noise, seed, photos)
 
 
-def who_answered(agent: Agent, played: Sequence[Game], reader: Reader) -> str:
-    """Which parts of the referee it took. Games that went mostly unanswered are refused."""
-    if agent.scripted:
-        return "scripted"
-    require_answered(played, agent.name)
+def took_free_english(played: Sequence[Game], reader: Reader) -> bool:
+    """Whether any yes or no was to a question that the script cannot read in any wording."""
     asked = {t.question for game in played for t in game.turns if t.answer is not Answer.NA}
-    known = all(in_script(question, reader) for question in asked)
-    return "scripted" if known else "scripted and free English"
+    return not all(in_script(question, reader) for question in asked)
+
+
+def who_answered(agent: Agent, played: Sequence[Game], free_english: bool) -> str:
+    """The referee's name in a result. Games that it mostly left unanswered are refused."""
+    if not agent.scripted:
+        require_answered(played, agent.name)
+    return "scripted and free English" if free_english else "scripted"
 
 
 def arena(
@@ -134,7 +137,7 @@ def arena(
         "agent": agent.name,
         "track": "arena",
         "question_limit": questions,
-        "answerer": who_answered(agent, played, reader),
+        "answerer": who_answered(agent, played, took_free_english(played, reader)),
         "answer_noise": round(100 * noise, 6),
         "seed": 0,
     }

@@ -12,7 +12,7 @@ from whichone.language.question import as_text
 from whichone.play.checks import checked_beliefs
 from whichone.play.guessing import chances_of
 from whichone.play.loop import Questions, hinted, self_play
-from whichone.play.notes import with_suspects
+from whichone.play.notes import likeliest, with_suspects
 from whichone.play.roles import Agent, Answerer
 from whichone.play.viewers import Candidates, Viewer, target_regions, views_of
 from whichone.players.dialogue import Dialogue
@@ -90,7 +90,7 @@ def _explained(game: Game, asked: Dialogue, heard: Dialogue, belief: list[float]
     things = heard.view.scene.objects
     (shown,) = target_regions([game], [asked], len(asked.view.scene.objects))
     right = [thing == game.target for thing in things]
-    return with_suspects(game, things, belief, right, missed=not any(shown))
+    return with_suspects(game, likeliest(things, belief, right), missed=not any(shown))
 
 
 def _with_photos(viewer: Viewer, photos: Photos | None) -> Viewer:

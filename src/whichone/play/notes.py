@@ -13,6 +13,7 @@ from whichone.game import Box, Game, Object
 
 FORMAT = 1
 _SUSPECTS = 4
+_IN_PLAY = 0.05  # Beside the likeliest one's chance.
 
 Settings = Mapping[str, str | int | float | bool]
 
@@ -55,22 +56,21 @@ def with_settings(games: Sequence[Game], settings: Settings) -> list[Game]:
     return [replace(game, notes=encoded[game.notes]) for game in games]
 
 
-def with_suspects(
-    game: Game,
-    things: Sequence[Object],
-    belief: Sequence[float],
-    right: Sequence[bool],
-    missed: bool,
-) -> Game:
-    """A lost game with the guesser's belief in `things`, of which those that are `right` win."""
+def with_suspects(game: Game, suspects: tuple[Suspect, ...], missed: bool) -> Game:
+    return replace(game, notes=msgspec.json.encode(Notes(FORMAT, {}, suspects, missed)))
+
+
+def likeliest(
+    things: Sequence[Object], belief: Sequence[float], right: Sequence[bool]
+) -> tuple[Suspect, ...]:
+    """The few that were still in play, and the likeliest of those that are `right`."""
     ranked = sorted(range(len(things)), key=lambda index: -belief[index])
-    kept = dict.fromkeys(ranked[:_SUSPECTS] + [index for index in ranked if right[index]][:1])
-    suspects = tuple(
+    in_play = [i for i in ranked[1:_SUSPECTS] if belief[i] >= _IN_PLAY * belief[ranked[0]]]
+    return tuple(
         Suspect(things[i].label, _rounded(things[i].box), round(float(belief[i]), 4), right[i])
-        for i in kept
+        for i in dict.fromkeys(ranked[:1] + in_play + [i for i in ranked if right[i]][:1])
         if isfinite(belief[i])
     )
-    return replace(game, notes=msgspec.json.encode(Notes(FORMAT, {}, suspects, missed)))
 
 
 def _rounded(box: Box) -> Box:

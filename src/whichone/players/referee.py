@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from whichone.game import Answer, Game, Scene
 from whichone.language.english.spelling import words_of
+from whichone.language.frames import unframed
 from whichone.language.phrasing import Reader
 from whichone.language.rewording import in_script
 from whichone.players.scripted import ScriptedAnswerer
@@ -37,8 +38,10 @@ class Referee:
         from whichone.players.english import answer
 
         photo = self._photos(game.scene) if self._photos else None
-        truth = answer(question, game.scene, game.target, photo=photo)
-        draw = Random(f"{self._seed} {game.id} {words_of(question)}").random()
+        truth, plain = answer(question, game.scene, game.target, photo=photo), unframed(question)
+        if truth is Answer.NA and words_of(plain) != words_of(question):
+            truth = answer(plain, game.scene, game.target, photo=photo)
+        draw = Random(f"{self._seed} {game.id} {words_of(plain)}").random()
         if truth is Answer.NA or draw >= self._noise:
             return truth
         return Answer.NO if truth is Answer.YES else Answer.YES
