@@ -49,9 +49,7 @@ def speed():
 
     random, words = Random(0), [f"word{number}" for number in range(30)]
     things = [
-        Object(
-            i, f"part {i % 20}", Box(*random.sample(range(20, 500), 4)), random.sample(words, 10)
-        )
+        Object(i, f"part{i % 20}", Box(*random.sample(range(20, 500), 4)), random.sample(words, 10))
         for i in range(100)
     ]
     started = time.perf_counter()

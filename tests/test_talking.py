@@ -7,6 +7,7 @@ from test_match import STUBBORN
 import whichone
 from whichone import Answer, Box, InputError, Object, Scene, start
 from whichone.game import View
+from whichone.language.attributes import facts_of
 from whichone.language.phrasing import CHECK
 from whichone.play.frames import tracked
 
@@ -183,3 +184,29 @@ def test_questions_with_options():
         assert match.question.reason.checks
         match.answer("no")
     assert match.nothing_fits
+
+
+@pytest.mark.parametrize("agent", ["planner", "ocvd-plus"])
+def test_no_other_takes_the_place_of_an_object_that_has_gone(agent):
+    match = start(scene_of(RED, BLUE, WHITE), hint="the leftmost one", agent=agent)
+    match.update(scene_of(BLUE, WHITE))
+    assert match.nothing_fits and match.confidence < 0.3
+    match.update(scene_of(BLUE, WHITE, RED))
+    assert match.guess is RED and not match.nothing_fits
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "question"),
+    [
+        ("has_lid", (True, False), "does it have a lid?"),
+        ("needs_repair", (True, False), "does it need repair?"),
+        ("weight_kg", (2.5, 4), "is its weight 2.5 kg?"),
+        ("owner", ("Ann", "Bo"), "is its owner Ann?"),
+    ],
+)
+def test_attributes_read_well(key, values, question):
+    box = Box(10, 10, 50, 50)
+    scene = scene_of(*(Object(i, "jar", box, {key: value}) for i, value in enumerate(values)))
+    assert question in [fact.question for fact in facts_of(scene.objects[0], scene)]
+    assert [whichone.answer(question, scene, jar) for jar in scene.objects] == ["yes", "no"]
+    assert [finish(start(scene), jar).guess for jar in scene.objects] == list(scene.objects)

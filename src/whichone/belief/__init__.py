@@ -1,7 +1,7 @@
 """The one belief about which object is meant: Bayes' rule, folded over a log of events."""
 
 from whichone.belief.bayes import updated
-from whichone.belief.events import Event, Rejected, Stopped, Told
+from whichone.belief.events import Event, Evidence, Gone, Rejected, Stopped, Told
 from whichone.belief.fold import Belief
 
-__all__ = ["Belief", "Event", "Rejected", "Stopped", "Told", "updated"]
+__all__ = ["Belief", "Event", "Evidence", "Gone", "Rejected", "Stopped", "Told", "updated"]

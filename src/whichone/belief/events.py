@@ -13,6 +13,8 @@ class Told(Struct, frozen=True):
     words: str
     fits: Mapping[Id, float]
     """How well the words fitted each object when they were said, from 0 to 1."""
+    ruled_out: frozenset[Id] = frozenset()
+    """The objects that were out of play by then. That the words fit one of those is no comfort."""
     corrects: bool = False
     """Whether they take the place of what was told before: "no, I want the pliers"."""
     overrules: frozenset[str] = frozenset()
@@ -29,4 +31,12 @@ class Stopped(Struct, frozen=True):
     """The person asked for the guess now."""
 
 
-Event = Turn | Told | Rejected | Stopped
+class Gone(Struct, frozen=True):
+    """An object that may be the one meant has left the scene."""
+
+    odds: float
+    """How many times likelier that makes it that the one meant is not in view."""
+
+
+Evidence = Told | Rejected | Gone
+Event = Turn | Evidence | Stopped

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from whichone.belief.bayes import expected_gain, updated
-from whichone.belief.events import Event, Rejected, Told
+from whichone.belief.events import Event, Evidence, Gone, Rejected, Told
 from whichone.belief.worlds import Worlds
 from whichone.game import Answer, Id, Turn, View
 from whichone.language.meaning import (
@@ -30,6 +30,7 @@ EXACT_ERROR = 0.1
 """Where the answers come from the very boxes in view. No agent is told the true rate."""
 _KIND_ERROR, _DETAIL_ERROR, _DESCRIPTION_ERROR = 0.005, 0.02, 0.002
 _DETECTED_KIND_ERROR = 0.015
+_COUNTING_ERROR = 0.02  # For each place counted among detections.
 _DETECTED_CHECK_ERROR = 0.25  # Most misfits are the detector's, and asking again mends none.
 
 _UNSEEN_SAYS_YES = 0.3  # To a question that only objects in view can be judged by.
@@ -99,7 +100,7 @@ class Belief:
         match event:
             case Told():
                 self.weights = updated(self.weights, self._described(event), _DESCRIPTION_ERROR)
-            case Rejected():
+            case Rejected() | Gone():
                 self.weights = updated(self.weights, self._described(event), 0)
             case Turn(text, answer) if answer is not Answer.NA:
                 question = self.read(text)
@@ -139,6 +140,8 @@ class Belief:
             return EXACT_ERROR
         if again and self.worlds.detected:
             return _DETECTED_CHECK_ERROR
+        if isinstance(meaning, Rank) and self.worlds.detected:
+            return _DETAIL_ERROR + _COUNTING_ERROR * max(meaning.places)
         if not names_kinds(meaning):
             return _DETAIL_ERROR
         return _DETECTED_KIND_ERROR if self.worlds.detected else _KIND_ERROR
@@ -178,14 +181,17 @@ class Belief:
         known = dict(zip(ids, yes.tolist(), strict=False))
         return question.but(chances={**(question.chances or {}), **known})
 
-    def _described(self, event: Told | Rejected) -> Floats:
+    def _described(self, event: Evidence) -> Floats:
         things = self.view.scene.objects
         if isinstance(event, Rejected):
             fits, unseen = [float(thing.id != event.id) for thing in things], 1.0
+        elif isinstance(event, Gone):
+            fits, unseen = [1 / event.odds] * len(things), 1.0
         else:
             fits = [event.fits.get(thing.id, 0.0) for thing in things]
             # The worse the words fit what is in view, the likelier they are of something else.
-            unseen = _UNSEEN_FITS + (1 - _UNSEEN_FITS) * (1 - max(fits, default=0)) ** 3
+            in_play = (f for f, t in zip(fits, things, strict=True) if t.id not in event.ruled_out)
+            unseen = _UNSEEN_FITS + (1 - _UNSEEN_FITS) * (1 - max(in_play, default=0)) ** 3
         return np.array(fits + [unseen] * (self.prior.shape[-1] - len(things)))
 
     def by_object(self, weights: Floats) -> Floats:
@@ -235,7 +241,7 @@ class Belief:
         for heard in self.heard.values():
             weights = weights * heard.fits
         for event in self.events:
-            if isinstance(event, Told | Rejected):
+            if isinstance(event, Evidence):
                 weights = weights * self._described(event)
         return weights / (weights.sum() or 1.0)
 
@@ -273,7 +279,7 @@ class Belief:
         by_slot = self.chance_of_yes(question)[None]
         yes = self.yes_by_object(by_slot)
         gain = expected_gain(self.chances, yes, self.error(question.meaning))[0]
-        checks = bool(self.heard and self.openness(by_slot)[0] < NEWS)
+        checks = question.startswith(CHECK) or bool(self.heard and self.openness(by_slot)[0] < NEWS)
         return question.but(reason=self.reason(yes[0], gain, checks))
 
 

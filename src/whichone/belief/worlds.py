@@ -21,20 +21,20 @@ from whichone.language.meaning import Flags, Floats, Layout
 WORLDS = 128
 _MISSED = 3  # The slots in each world for objects that were missed. One more is for a stranger.
 
-_EYE = 0.01  # How far off a person judges a centre, as a share of the picture.
-_SHIFT = 0.03  # How far off a sure box's centre is, as a share of its own size.
+_EYE = 0.007  # How far off a person judges a centre, as a share of the picture.
+_SHIFT = 0.02  # How far off a sure box's centre is, as a share of its own size.
 _STRETCH = 0.08  # The spread of the logarithm of its width and height.
 _DOUBT_SLACK = 2.5  # At confidence 0, both are this many times larger again.
 _MISLABELLED = 0.02  # A sure detection of one of COCO's kinds.
-_MISLABELLED_RARE = 0.15  # One of another kind, which detectors know less well.
+_MISLABELLED_RARE = 0.3  # One of another kind, which detectors know less well.
 _MISLABELLED_BY_DOUBT = 0.25  # At confidence 0, on top of those.
-_BADLY_BOXED = 0.25  # At confidence 0: how often a real object's box is too far off.
-_SAME_PLACE = (0.3, 0.75)  # The IoU at which two detections begin to be one thing, and surely are.
-_MISSED_ALIKE = 0.08  # Missed objects of a kind, for each one of that kind that was found.
+_BADLY_BOXED = 0.15  # At confidence 0: how often a real object's box is too far off.
+_SAME_PLACE = (0.4, 0.8)  # The IoU at which two detections begin to be one thing, and surely are.
+_MISSED_ALIKE = 0.05  # Missed objects of a kind, for each one of that kind that was found.
 _STRANGER = 0.05  # How often the object meant is of a kind that is not there at all.
 _STRANGER_AMONG_ALIKE = 0.015  # The same where all are of one kind, which is then the topic.
 _STRANGER_IN_A_GROUP = 0.6  # How often it is a tool among tools, or an animal among animals.
-_STRANGER_AT_LEAST = 0.25  # To a detector, in ordinary objects.
+_STRANGER_AT_LEAST = 0.15  # To a detector, in ordinary objects.
 _GRANTED_UNSAID = 0.15  # How often a person grants a colour, or a key's value, that we lack.
 
 

@@ -12,6 +12,10 @@ _UNSAID_KEYS |= {"material", "texture", "pose", "action", "gender", "orientation
 _SIZES = {"tiny", "small", "little", "medium", "big", "large", "huge", "short", "long", "tall"}
 _SIZES |= {"extra small", "extra large", "thin", "thick", "narrow", "wide", "light", "heavy"}
 _MEASURES = {"size", "length", "height", "width", "weight"}
+_NAMING_KEYS = {"size", "model", "type", "number", "grade", "class", "version"}  # "Is it size M?"
+_UNITS = {"mm", "cm", "m", "g", "kg", "lb", "oz", "ml", "l", "inches"}
+_VERBS = {"has": "does it have", "can": "can it"}
+_VERBS |= {f"{verb}s": f"does it {verb}" for verb in ("contain", "hold", "need", "belong", "fit")}
 
 
 class Attribute(NamedTuple):
@@ -20,10 +24,20 @@ class Attribute(NamedTuple):
     key: str | None = None
     """Attributes of one key exclude each other."""
     true: bool = True
+    asked: str | None = None
+    """Its question, where "is it" does not suit."""
 
     @property
     def words(self) -> str:
         return plain(self.said)
+
+    @property
+    def question(self) -> str:
+        verb, _, rest = self.said.partition(" ")
+        if self.asked or not rest or verb not in _VERBS:
+            return self.asked or f"is it {self.said}?"
+        bare = verb == "has" and plain(rest) == spoken(rest) and not rest.startswith("no ")
+        return f"{_VERBS[verb]} {with_article(rest) if bare else rest}?"
 
 
 def attributes_of(thing: Object) -> list[Attribute]:
@@ -66,8 +80,14 @@ def _attribute(key: str, value: object) -> Attribute:
     if isinstance(value, bool):
         return Attribute(key.removeprefix("is "), true=value)
     said = _tidied(f"{value:g}" if isinstance(value, float) else str(value))
-    alone = key in _UNSAID_KEYS or (key in _MEASURES and said.lower() in _SIZES)
-    return Attribute(said if alone else f"{key} {said}", key)
+    if key in _UNSAID_KEYS or (key in _MEASURES and said.lower() in _SIZES):
+        return Attribute(said, key)
+    if key in _NAMING_KEYS:
+        return Attribute(f"{key} {said}", key)
+    name, _, unit = key.rpartition(" ")
+    given = said if isinstance(value, float) else " ".join(str(value).replace("_", " ").split())
+    name, given = (name, f"{given} {unit}") if name and unit in _UNITS else (key, given)
+    return Attribute(f"{name} {given}", key, asked=f"is its {name} {given}?")
 
 
 def _tidied(text: str) -> str:

@@ -12,7 +12,7 @@ from random import Random
 from msgspec.structs import replace
 
 from whichone.game import Box, Game, Object, Scene
-from whichone.language.attributes import facts_of
+from whichone.language.attributes import Attribute, facts_of
 from whichone.language.labels import (
     COCO_SUPERCATEGORY,
     group_of,
@@ -242,12 +242,12 @@ class Reader:
     def __init__(self, scenes: Iterable[Scene] = ()) -> None:
         things: dict[object, Object]
         things = {(label, None, ()): Object(0, label, _NOWHERE) for label in COCO_SUPERCATEGORY}
-        facts: set[str] = set()
+        facts: set[Attribute] = set()
         for scene in scenes:
             for thing in scene.objects:
                 things[thing.label, thing.supercategory, thing.aliases] = thing
                 if thing.attributes or thing.relations:
-                    facts.update(fact.words for fact in facts_of(thing, scene))
+                    facts.update(facts_of(thing, scene))
         self._slots: dict[tuple[str, ...], set[tuple[str, str]]] = {}
         self.labels: set[str] = set()
         """The names that are objects' own, as opposed to super-categories."""
@@ -259,7 +259,8 @@ class Reader:
                 self._learn(with_article(name), name, "a_kind", "a_other")
                 self._learn(plural(name), name, "kinds")
         for fact in facts:
-            self._learn(fact, fact, "attribute")
+            self._learn(fact.words, fact.words, "attribute")
+        self._facts = {_words(fact.question): Has(fact.words) for fact in facts}
         self.read = lru_cache(maxsize=1 << 18)(self._question)
         """The meaning of a question, or None if it is not well-formed."""
         self._clause = lru_cache(maxsize=1 << 16)(self._read_clause)
@@ -273,6 +274,8 @@ class Reader:
 
     def _question(self, question: str) -> Meaning | None:
         words = _words(question.removeprefix(CHECK))
+        if words in self._facts:
+            return self._facts[words]
         if len(words) > _MAX_WORDS:
             return None
         for opening in map(_words, _OPENINGS):

@@ -1,13 +1,16 @@
 """Carrying a game over to a changed scene or a new frame."""
 
+from collections.abc import Sequence
 from itertools import count
 
 from msgspec.structs import replace
 
-from whichone.game import Id, Object, Scene
+from whichone.belief import Belief, Event, Gone
+from whichone.game import MAX_OBJECTS, Id, Object, Scene, View
 
 _SAME_KIND_OVERLAP, _OTHER_KIND_OVERLAP = 0.2, 0.7  # The least IoU of one object's two boxes.
 _SURE = 0.5
+_MISSED_IF = 0.3  # The least chance of an object whose going matters.
 
 
 def tracked(new: Scene, old: Scene, used: set[Id]) -> Scene:
@@ -34,6 +37,27 @@ def tracked(new: Scene, old: Scene, used: set[Id]) -> Scene:
     ids |= {thing.id: next(fresh) for thing in found if thing.id not in ids}
     things = (replace(t, id=ids[t.id]) if t.confidence < 1 else t for t in new.objects)
     return replace(new, objects=tuple(things))
+
+
+class Departed:
+    """Objects that left the scene while they were likely. Their chance passes to no other."""
+
+    def __init__(self, things: Sequence[Object], view: View) -> None:
+        present = {thing.id for thing in view.scene.objects}
+        self._things = [t for t in things if t.id not in present][: MAX_OBJECTS - len(present)]
+        whole = replace(view.scene, objects=(*view.scene.objects, *self._things))
+        self._start = Belief(replace(view, scene=whole)) if self._things else None
+
+    def after_update(self, belief: Belief, view: View) -> "Departed":
+        pairs = zip(belief.view.scene.objects, belief.chances, strict=False)
+        likely = [thing for thing, chance in pairs if chance >= _MISSED_IF and belief.events]
+        return Departed([*self._things, *likely], view)
+
+    def evidence(self, events: Sequence[Event]) -> tuple[Gone, ...]:
+        if self._start is None:
+            return ()
+        *gone, unseen = self._start.after(events).chances[-1 - len(self._things) :]
+        return (Gone(1 + sum(gone) / unseen),)
 
 
 def _likeness(now: Object, then: Object) -> float:

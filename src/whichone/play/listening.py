@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from whichone.belief import Belief, Told
 from whichone.errors import InputError
-from whichone.game import Answer, Turn, View
+from whichone.game import Answer, Id, Turn, View
 from whichone.language.english.requests import thing_asked_for
 from whichone.language.meaning import names_kinds
 from whichone.language.question import Question
@@ -58,7 +58,7 @@ def told(words: str, view: View, belief: Belief | None = None) -> Told | None:
     """
     from whichone.grounding import ground_description
 
-    among = None
+    among, out = None, set[Id]()
     if belief is not None and belief.events and not belief.is_lost:
         pairs = zip(belief.view.scene.objects, belief.in_play, strict=True)
         out = {thing.id for thing, in_play in pairs if not in_play}
@@ -68,7 +68,7 @@ def told(words: str, view: View, belief: Belief | None = None) -> Told | None:
         return None
     fits = np.nan_to_num(fits, nan=_UNJUDGED_FITS * np.nanmax(fits, initial=0.5))
     by_id = dict(zip((thing.id for thing in view.scene.objects), fits.tolist(), strict=True))
-    return Told(words, by_id)
+    return Told(words, by_id, frozenset(out))
 
 
 def told_or_corrected(words: str, view: View, belief: Belief) -> Told | None:
@@ -87,7 +87,8 @@ def told_or_corrected(words: str, view: View, belief: Belief) -> Told | None:
     if event.fits[best] < _NAMES_IT or best not in ids:
         return event
     denials = (heard.question for heard in belief.denials(ids.index(best)))
-    return replace(event, overrules=frozenset(str(q) for q in denials if names_kinds(q.meaning)))
+    overruled = frozenset(str(asked) for asked in denials if names_kinds(asked.meaning))
+    return replace(event, overrules=overruled, ruled_out=frozenset()) if overruled else event
 
 
 def told_again(event: Told, view: View, before: View) -> Told:

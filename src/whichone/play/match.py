@@ -17,7 +17,7 @@ from whichone.language.describe import describe
 from whichone.language.question import Question, as_text
 from whichone.language.replies import read_reply
 from whichone.play.agents import DEFAULT_AGENT, load_agent
-from whichone.play.frames import tracked
+from whichone.play.frames import Departed, tracked
 from whichone.play.guessing import chances_of
 from whichone.play.listening import (
     MAX_HINT,
@@ -78,6 +78,7 @@ class Match:
         self._opening: Move = ()
         self._moves: list[Move] = []
         self._ids: set[Id] = set()
+        self._departed = Departed([], source.views.candidates)
         self._show(source.views)
         if unknown := agent.unknown_labels(self.scene):
             self.notices.append(
@@ -209,6 +210,8 @@ class Match:
         # In the same picture, the person saw all along what we have only now been shown.
         pin = self._belief.read if same_picture else self._belief.pinned
         self._detected, question = detected, pin(self.question) if self.question else None
+        if not same_picture:
+            self._departed = self._departed.after_update(self._belief, view)
         self._replay(views.with_candidates(view), pin)
         self._go_on(question)
 
@@ -288,7 +291,8 @@ class Match:
     def _dialogue(self, events: Sequence[Event]) -> Dialogue:
         turns = tuple(event for event in events if isinstance(event, Turn))
         dialogue = open_dialogue(self._views.regions, self._questions, turns)
-        dialogue.evidence = tuple(event for event in events if isinstance(event, Told | Rejected))
+        evidence = (event for event in events if isinstance(event, Told | Rejected))
+        dialogue.evidence = (*evidence, *self._departed.evidence(events))
         dialogue.memory, dialogue.id = self._memory, self._number
         dialogue.sure, dialogue.options, dialogue.hint = self._sure, self._options, self._hint
         return dialogue
@@ -296,7 +300,7 @@ class Match:
     def _go_on(self, question: str | None = None) -> None:
         """Bring all up to date with the log, and put this question or else the agent's next."""
         events = self.events
-        self._belief = self._start.after(events)
+        self._belief = self._start.after((*events, *self._departed.evidence(events)))
         self.dialogue = dialogue = self._dialogue(events)
         """The game as the questioner knows it."""
         dialogue.limit = min(dialogue.limit + self._turns_before_resuming(), MAX_QUESTIONS)

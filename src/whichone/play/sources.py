@@ -28,13 +28,14 @@ def read_source(
     source: Any, photo: Any, *, agent: Agent, detector: str | None, kinds: Sequence[str]
 ) -> Source:
     if isinstance(source, View):
-        view = replace(source, scene=own_scene(source.scene))
+        scene = own_scene(source.scene)
+        view = source if scene == source.scene else replace(source, scene=scene)  # Caches know it.
         given = bool(view.scene.objects) and all(t.confidence == 1 for t in view.scene.objects)
         return Source(views_for(agent, view, detector), not given, own_ids=False)
     if isinstance(source, Scene):
         if detector or kinds:
             raise InputError("Give either your own objects or a detector, not both.")
-        view = _own_view(source, None if photo is None else _load(photo), agent)
+        view = _own_view(source, photo, agent)
         return Source(Views(view, view), detected=False, own_ids=True)
     from whichone.vision.perceive import perceive
 
@@ -51,19 +52,25 @@ def _load(source: Any) -> "Image":
     return sample_photo() if source is None else load_photo(source)
 
 
-def _own_view(scene: Scene, photo: "Image | None", agent: Agent) -> View:
+def _own_view(scene: Scene, photo: Any, agent: Agent) -> View:
     if agent.detector:
         raise InputError(
             f"{agent.name} reads the features of {agent.detector}, so it plays on a photo and not "
             "on your own boxes. Choose another agent, such as planner."
         )
     scene = own_scene(scene)
-    if photo and photo.size != (scene.width, scene.height):
+    if photo is None:
+        return View(scene)
+    if not isinstance(photo, View):
+        picture = _load(photo)
+        photo = View(Scene(*picture.size, ()), photo=picture)
+    width, height = photo.scene.width, photo.scene.height
+    if (width, height) != (scene.width, scene.height):
         raise InputError(
             f"The scene is {scene.width:g} x {scene.height:g}, "
-            f"but the photo is {photo.width} x {photo.height} when upright."
+            f"but the photo is {width:g} x {height:g} when upright."
         )
-    return View(scene, photo=photo)
+    return replace(photo, scene=scene)
 
 
 def image_id(view: View) -> Id:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from random import getrandbits
 from typing import Any
 
-from whichone.belief.events import Rejected, Told
+from whichone.belief.events import Evidence
 from whichone.game import Id, Turn, View
 
 
@@ -16,7 +16,7 @@ class Dialogue:
     may_stop: bool = False
     """Whether the questioner should end the dialogue once it is sure."""
     turns: tuple[Turn, ...] = ()
-    evidence: tuple[Told | Rejected, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
     """What hints, replies in words and wrong guesses told. A questioner is free to ignore it."""
     memory: Any = None
     """The questioner's own notes from its last question, to save it working them out again.

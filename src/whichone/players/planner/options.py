@@ -35,6 +35,8 @@ def with_options(
             break
     if len(chosen) < 2 or covered @ chances < _LEAST_COVERED:
         return None
+    across = np.append(belief.layout.axes[0].mean(axis=0)[: len(chances) - 1], 0.5)
+    chosen.sort(key=lambda pair: np.average(across, weights=pair[1] * chances))  # From the left.
     *most, last = options = tuple(_option(question) for question, _ in chosen)
     # Each object's chance of each reply, the last of which is "neither".
     replies = np.array([*(yes for _, yes in chosen), 1 - covered]) + 1e-9
@@ -54,7 +56,7 @@ def _aspect(meaning: Meaning | None, keys: dict[str, str]) -> str | None:
         case Kind():
             return "kind"
         case Has(attribute):
-            return keys.get(attribute, "attribute")
+            return keys.get(attribute)
         case Seen(aspect):
             return aspect
         case Zone("left" | "right"):
@@ -63,8 +65,11 @@ def _aspect(meaning: Meaning | None, keys: dict[str, str]) -> str | None:
 
 
 def _option(question: Question) -> str:
-    asked = question.removeprefix("is it ").removesuffix("?")
-    words = question.meaning.words if isinstance(question.meaning, Seen) else asked
+    words = question.removeprefix("is it ").removesuffix("?")
+    if isinstance(question.meaning, Seen):
+        words = question.meaning.words
+    elif not question.startswith("is it "):
+        return f"the one with {words.removeprefix('is its ')}"
     if isinstance(question.meaning, Kind):
         return words
     adjective = " " not in words and not words.endswith("ing")

@@ -17,11 +17,12 @@ from whichone.players.planner.proposers import Proposal, Proposers, granted_kind
 
 SURE = 0.9
 """A person would rather correct a guess now and then than be asked on and on."""
-_LOST = 0.7  # With this chance that the object is not in view, it is time to ask for its name.
+_LOST = 0.8  # With this chance that the object is not in view, it is time to ask for its name.
 _HESITATION_COST = 0.85  # The share of a question's gain that is lost where a person must hesitate.
 _CHECK_EASE, _NEW_CHECK_EASE = 0.2, 0.5  # Of an earlier question again, and of a new one.
+_NEAR_NAME, _NAMES_TRIED = 0.005, 2
 _ENTAILED = 0.002
-_MISSED = 0.2  # Up to this chance that it was not found is no reason to go on asking.
+_MISSED = 0.1  # Up to this chance that it was not found is no reason to go on asking.
 _SPARE_QUESTIONS = 3  # With no more than the doubt needs, gain comes before ease.
 
 
@@ -35,8 +36,11 @@ class Interviewer:
     def ask(self, dialogue: Dialogue, belief: Belief) -> Question | None:
         chances, sure = belief.chances, dialogue.sure or SURE
         leader = int(belief.of_winning.argmax())
-        lost = chances[-1] >= _LOST or (belief.told and belief.is_lost)
-        if not chances[leader] or (dialogue.may_stop and lost):
+        if not chances[leader]:
+            return None
+        if dialogue.may_stop and belief.told and belief.is_lost:
+            return self._nearest_name(dialogue, belief, leader)
+        if dialogue.may_stop and chances[-1] >= _LOST:
             return None
         last = len(dialogue.turns) + 1 >= dialogue.limit
         denial = next((heard for heard in belief.denials(leader) if not heard.checked), None)
@@ -60,6 +64,20 @@ class Interviewer:
                 return question
         last_word = _again(denial) if denial else confirmation
         return belief.explained(last_word) if last_word else None
+
+    def _nearest_name(self, dialogue: Dialogue, belief: Belief, leader: int) -> Question | None:
+        """Words that fit nothing well may be another name: "the light", for a lamp."""
+        label, meant = self._worlds.labels[leader], self._worlds.scene.objects[leader].id
+        near = all(told.fits.get(meant, 0) >= _NEAR_NAME for told in belief.told)
+        if not (label and near) or len(dialogue.turns) >= _NAMES_TRIED:
+            return None
+        question = self._question(Proposal(Kind(label), 1))
+        said = " ".join(plain(told.words) for told in belief.told)
+        if _is_among(Kind(label), f" {said} ") or any(
+            question in t.question for t in dialogue.turns
+        ):
+            return None
+        return belief.explained(question.but(CHECK + question))
 
     def _judgements(self, meaning: Meaning | None) -> set[object]:
         return judgements(meaning, self._worlds.keys) if meaning else set()

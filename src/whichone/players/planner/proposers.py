@@ -73,9 +73,9 @@ class Proposers:
         self._detected = any(thing.confidence < 1 for thing in things)
         self._members = np.array([layout.of_kind(kind) for kind in self._kinds], float)
         self._groups = dict(zip(layout.labels, map(group_of, things), strict=True))
-        said = {fact.words: fact.said for t in things for fact in facts_of(t, layout.scene)}
+        asked = {fact.words: fact.question for t in things for fact in facts_of(t, layout.scene)}
         self._attributes = [
-            Proposal(Has(words), _COLOUR if words in COLOUR_OF else _LOOKS, f"is it {said[words]}?")
+            Proposal(Has(words), _COLOUR if words in COLOUR_OF else _LOOKS, asked[words])
             for words in layout.bearers
         ]
         # "The dog" must name one thing that a person is sure to find at once.
