@@ -1,6 +1,10 @@
 """Replies in words, absent objects, changed scenes and the caller's own world."""
 
+from random import Random
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from msgspec.structs import replace
 from test_match import STUBBORN
 
@@ -210,3 +214,37 @@ def test_attributes_read_well(key, values, question):
     assert question in [fact.question for fact in facts_of(scene.objects[0], scene)]
     assert [whichone.answer(question, scene, jar) for jar in scene.objects] == ["yes", "no"]
     assert [finish(start(scene), jar).guess for jar in scene.objects] == list(scene.objects)
+
+
+def made_up(random):
+    things = [
+        Object(
+            number,
+            random.choice(["mug", "mug", "knife", "dog", "M8 bolt", ""]),
+            Box(*(random.uniform(5, 190) for _ in range(4))),
+            random.choice([(), ("open",), {"colour": random.choice(["red", "blue"])}]),
+            random.choice([1, 1, 1, 0.9, 0.1]),
+        )
+        for number in random.sample(range(9), random.choice([0, 1, 2, 5, 8]))
+    ]
+    return scene_of(*things)
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["planner", "planner", "ocvd"]))
+def test_any_run_of_moves_leaves_a_sound_match_and_a_refused_one_changes_nothing(seed, agent):
+    random = Random(seed)
+    said = ["yes", "no", "no", "?", "the red one", "the dog", "no, the other one", "zzq", "left"]
+    settings = {"hint": random.choice([None, "a mug"]), "questions": random.choice(["auto", 3])}
+    match = start(made_up(random), agent=agent, options=random.random() < 0.3, **settings)
+    moves = [lambda: match.answer(random.choice(said))] * 5 + [match.undo, match.stop, match.reject]
+    moves += [lambda: match.tell(random.choice(said)), lambda: match.update(made_up(random))]
+    for move in random.choices(moves, k=12):
+        before = match.question, match.events, match.belief
+        try:
+            move()
+        except InputError:
+            assert (match.question, match.events, match.belief) == before
+        assert sum(match.belief.values()) == pytest.approx(1 if match.guess else 0)
+        assert 0 <= match.confidence <= 1 + 1e-9 and (match.description or not match.guess)
+        assert len(match.history) == len(match.turns) + 1
+        assert match.history[-1] == pytest.approx(match.belief)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -116,7 +116,7 @@ class Belief:
         if again and (self.view.exact or not question.startswith(CHECK)):
             return
         yes = self.chance_of_yes(question)
-        fits: Any = yes if answer is Answer.YES else (~yes if yes.dtype == bool else 1 - yes)
+        fits = yes if answer is Answer.YES else np.subtract(1.0, yes)
         if question in self._overruled:
             fits = np.full(yes.shape, 0.5)
         # A second thought overrules the first, so it counts double.
