@@ -111,7 +111,8 @@ class Boxes:
                 mounts = self._kinds.trait("ride") > 0.25
                 return np.maximum(related("on"), related("overlapping").T * 0.6) * able * mounts
             case "with":
-                return np.maximum(related("overlapping").T, related("near") * 0.45)
+                has = np.maximum(related("overlapping"), related("on")).T
+                return np.maximum(has, related("near") * 0.45)
             case "on":
                 return related("on")
         return self.contact(INVERSES[relation]).T * able
