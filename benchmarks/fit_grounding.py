@@ -13,9 +13,9 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
 
 from whichone.game import View
-from whichone.grounding import ranking
-from whichone.grounding.combined import Listener, definite
+from whichone.grounding import descriptions, questions, ranking
 from whichone.grounding.fitted import FILE, fitted
+from whichone.grounding.listener import Listener
 from whichone.language.colour_names import COLOURS
 from whichone.vision.photo import load_photo
 from whichone.vision.siglip import siglip
@@ -159,9 +159,9 @@ def usual_crops(photos):
 def said_of(photos):
     for listener, one in photos:
         for text, target in one.descriptions:
-            options, shown = listener.described(text)
+            options, shown = descriptions.read(listener, text)
             if options:
-                yield listener, listener.likeliest(definite(options[0])), shown, target
+                yield listener, listener.judge.likeliest_reading(options[0]), shown, target
 
 
 def fit_rounds(photos):
@@ -199,7 +199,7 @@ def strangers(photos):
 
 def fit_shows(looked, photos):
     cases = [
-        (sight.shows_features(words, False, at), truth)
+        (sight.shows_features(words, False, [at])[0], truth)
         for look, words in _FREE_WORDS.items()
         for sight, at, truth in examples(looked, f"person {look}")
     ]
@@ -207,7 +207,7 @@ def fit_shows(looked, photos):
     # People ask what they suspect, so a yes is about as common as a no.
     weights = np.where(truth, 1, truth.mean() / (1 - truth.mean()))
     pairs = [
-        listener.judge.sight.shows_features(text, True, at)
+        listener.judge.sight.shows_features(text, True, [at])[0]
         for _, text, *both in strangers(photos)
         for listener, at in both
     ]
@@ -217,7 +217,7 @@ def fit_shows(looked, photos):
 
 def evidence(listener, said, text, at):
     verdict = listener.judge.fit(said, np.arange(len(listener.judge.nobody)) == at)
-    return listener.evidence(said, text, verdict)[at]
+    return questions.evidence(listener.judge, said, text, verdict)[at]
 
 
 def fit_picked(photos):

@@ -12,8 +12,8 @@ import numpy as np
 from described import labelled
 
 from whichone.game import View
-from whichone.grounding.combined import SURE, verdict_on
 from whichone.grounding.looks import CLEAR, LAST_RESORT, OF_PEOPLE, OF_THINGS
+from whichone.grounding.questions import SURE, verdict_on
 from whichone.vision.photo import load_photo
 
 LABELS = {"stripes": "striped", "plaid": "checked"}

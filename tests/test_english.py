@@ -71,6 +71,7 @@ def who(question, scene, reply, **options):
         ("the left one of the three people", "ann"),
         ("is it smaller than the puppy", "cy cup"),
         ("It's a person, right?", "ann bob cy"),
+        ("the leftmost of the three people", "ann"),
         ("is it a hammer?", ""),
         ("is it a carnivore?", "dog"),
         ("not the car, sorry. Is it the dog?", "dog"),

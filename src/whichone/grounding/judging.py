@@ -9,6 +9,7 @@ from whichone.game import View
 from whichone.grounding.boxes import Boxes
 from whichone.grounding.claims import (
     USUAL,
+    Claim,
     Coloured,
     FirstToKnow,
     Grounder,
@@ -97,6 +98,9 @@ class Judge:
             return [(garment if "a" in said.marks and not said.colours else said, 1.0)]
         return [(garment, 1.0 if with_article else 0.2), (said, 0.2 if with_article else 1.0)]
 
+    def likeliest_reading(self, said: Description) -> Description:
+        return max(self.readings(said), key=lambda reading: reading[1])[0]
+
     def fit(self, said: Description, among: Flags) -> Verdict:
         """A vision model looks only at the objects in `among`."""
         return self.whole(said, self.parts(said, among), among)
@@ -122,9 +126,8 @@ class Judge:
         unknown = said.unknown or not all(self.kinds.called(word).any() for word in said.modifiers)
         unread = [guessed(np.full(len(among), chance))] if unknown else []
         colours = [Coloured(row[0].value) for row in said.colours if len(row) == 1]
-        stated = (
-            self.given.judge(c, among) for c in (*map(Has, said.qualities), *colours, *related)
-        )
+        claims: list[Claim] = [*map(Has, said.qualities), *colours, *related]
+        stated = (self.given.judge(claim, among) for claim in claims)
         given = [np.nan_to_num(verdict, nan=USUAL) for verdict in stated if verdict is not None]
         return Parts(kinds, looks, links, places, denials, unread, given)
 

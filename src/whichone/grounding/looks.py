@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from whichone.game import View
-from whichone.grounding.combined import listener, verdict_on
 from whichone.grounding.judging import Judge
+from whichone.grounding.listener import listener_of
+from whichone.grounding.questions import verdict_on
 from whichone.grounding.verdict import BEST, Flags, Floats, is_open
 from whichone.language.colour_names import COLOURS
 from whichone.language.labels import with_article
@@ -50,7 +51,7 @@ def looks(view: View, among: Flags) -> list[Look]:
     """What it clearly sees of some of these objects. Empty without a photo."""
     if view.photo is None or not among.any():
         return []
-    judge = listener(view).judge
+    judge = listener_of(view).judge
     people, things = among & judge.kinds.people, among & ~judge.kinds.people
 
     def clear(table: dict[str, list[str]], opening: str, subjects: Flags) -> Iterator[Look]:

@@ -82,22 +82,21 @@ class Sight:
     def shows(self, words: str, named: bool, among: Flags) -> Floats:
         """The chance that the words are true of each object. NaN where it was not looked at."""
         chances = np.full(len(among), np.nan)
-        for at in self.chosen(among):
-            odds = self.shows_features(words, named, at) @ fitted()["shows"]
-            chances[at] = sigmoid(odds * self._clarity[at])
+        if indices := self.chosen(among):
+            odds = self.shows_features(words, named, indices) @ fitted()["shows"]
+            chances[indices] = sigmoid(odds * self._clarity[indices])
         return chances
 
-    def shows_features(self, words: str, named: bool, at: int) -> Floats:
-        """How much better the words fit the crop than its bare name does, and than other crops."""
-        person = self._kinds.people[at]
-        name = "person" if person else self._kinds.labels[at] or "thing"
-        adjective = " " not in words and not words.endswith("ing")
-        sentence = words if named else with_article(f"{words} {name}" if adjective else name)
-        sentence += "" if named or adjective else f" {words}"
-        said, bare = siglip().texts([sentence, with_article(name)])
-        seen, usual = self.vectors([at])[0], fitted()["usual person" if person else "usual thing"]
-        beyond = (said - bare) @ (seen - usual)
-        return np.array([100 * said @ seen, 100 * (said - bare) @ seen, 100 * beyond, 1])
+    def shows_features(self, words: str, named: bool, indices: list[int]) -> Floats:
+        """How well the words fit each crop: at all, beside its name, and beside other crops."""
+        people, labels = self._kinds.people, self._kinds.labels
+        names = ["person" if people[at] else labels[at] or "thing" for at in indices]
+        sentences = [words if named else _sentence(name, words) for name in names]
+        said, bare = np.split(siglip().texts([*sentences, *map(with_article, names)]), 2)
+        usual = np.where(people[indices, None], fitted()["usual person"], fitted()["usual thing"])
+        seen = self.vectors(indices)
+        products = (said * seen, (said - bare) * seen, (said - bare) * (seen - usual))
+        return np.stack([*(100 * p.sum(axis=1) for p in products), np.ones(len(seen))], axis=1)
 
     def probe_features(self, name: str, indices: list[int]) -> Floats:
         """A crop's vector, for a colour its share of the pixels, and 1."""
@@ -120,3 +119,9 @@ class Sight:
                 found[HIGH] = np.maximum(found[HIGH], suspected.clip(max=0.999))
                 verdict[:, indices] = found
         return verdict
+
+
+def _sentence(name: str, words: str) -> str:
+    """As a caption would put it: "an empty cup", "a person feeding an elephant"."""
+    adjective = " " not in words and not words.endswith("ing")
+    return with_article(f"{words} {name}") if adjective else f"{with_article(name)} {words}"

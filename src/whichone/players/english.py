@@ -8,7 +8,7 @@ import numpy as np
 from whichone.belief.bayes import updated
 from whichone.errors import InputError
 from whichone.game import Answer, Object, Scene, Turn, View
-from whichone.grounding.combined import firm_answer, verdict_on
+from whichone.grounding.questions import firm_answer, verdict_on
 from whichone.grounding.verdict import BEST, is_open
 from whichone.language.english.spelling import words_of
 

@@ -72,7 +72,8 @@ class Siglip:
 
             config = SiglipConfig.from_pretrained(folder)
             # On a CPU, the exact GELU takes a fifth of the time of the model's approximation.
-            config.vision_config.hidden_act = config.text_config.hidden_act = "gelu"
+            for tower in (config.vision_config, config.text_config):
+                tower.update({"hidden_act": "gelu"})  # type: ignore[union-attr]
             dtype = torch.bfloat16 if narrow else torch.float32
             self._model = SiglipModel.from_pretrained(
                 folder, config=config, dtype=dtype, attn_implementation="eager"
@@ -127,16 +128,16 @@ class Siglip:
         items: Sequence[Item],
         encode: Callable[[Sequence[Item]], Vectors],
     ) -> Vectors:
-        with self._lock:  # So that matches which share a photo look at each crop once.
-            new = {k: item for k, item in zip(keys, items, strict=True) if k not in self._known}
-            if new:
-                self._known.update(zip(new, encode(list(new.values())), strict=True))
-            for key in keys:
-                self._known.move_to_end(key)
-            found = np.stack([self._known[key] for key in keys])
-            while len(self._known) > _REMEMBERED:
-                self._known.popitem(last=False)
-            return found
+        found = {key: self._known.get(key) for key in keys}
+        if any(vector is None for vector in found.values()):
+            with self._lock:  # So that matches which share a photo look at each crop once.
+                new = {k: item for k, item in zip(keys, items, strict=True) if k not in self._known}
+                if new:
+                    self._known.update(zip(new, encode(list(new.values())), strict=True))
+                found = {key: self._known[key] for key in keys}
+                while len(self._known) > _REMEMBERED:
+                    self._known.popitem(last=False)
+        return np.array([found[key] for key in keys])
 
 
 _loading = threading.Lock()

@@ -124,7 +124,7 @@ class Lexicon:
 
     def terms(self, text: str) -> list[Term]:
         """The longest known phrase at each point, in order."""
-        terms = []
+        terms: list[Term] = []
         for clause in re.split(r"[,;](?!\d)", text):
             typed = (self._meant.get(word, word) for word in words_of(clause))
             words = [word for one in typed for word in mended(one, self._words)]

@@ -27,8 +27,12 @@ _PERSON = Term(Role.NOUN, "person", "person")
 _AUXILIARIES = {"does", "do", "can", "could", "would", "will", "used", "use"}
 SKIN = ("black", "white", "brown")
 # Between such a pair, "or" asks which, and a yes would say nothing.
-_CHOICES = ("left right", "top bottom", "front back", "big small", "tall small", "man woman")
-_CHOICES += ("boy woman", "adult child", "sitting standing")
+_CHOICES = (
+    *("left right", "top bottom", "front back", "big small", "tall small"),
+    *("man woman", "boy woman", "adult child", "sitting standing"),
+)
+_RELATED = {"on", "in", "near", "with", "wearing", "doing", "from", "of"}
+_AMOUNTS = {"piece", "pieces", "slice", "pair", "bunch", "group", "set", "stack", "pile", "kind"}
 
 Phrase = tuple[Term, list[Term]]
 """A relation, and the terms up to the next one."""
@@ -71,6 +75,8 @@ def parse(terms: list[Term]) -> list[Description]:
     if len(terms) > 1 and terms[0].text in ("is", "are", "does", "do") and _is(terms[1], "the"):
         terms = [Term(Role.MARK, "subject"), *terms]
     general = bool(_AUXILIARIES & {term.text.partition(" ")[0] for term in terms})
+    pairs = zip([_NOTHING, *terms], terms, strict=False)
+    terms = [term for before, term in pairs if not (before.text in _AMOUNTS and _is(term, "of"))]
     kept = (term for term in _with_verbs(terms, general) if term.role is not Role.FILLER)
     terms = _in_context(list(kept))
     if not terms or (_is(terms[0], "open") and terms[0].text != "who") or _offers_a_choice(terms):
@@ -112,6 +118,10 @@ def names_a_person(term: Term) -> bool:
     if term.value in NOUN_FITS:
         return NOUN_FITS[term.value]["person"] > 0 and term.value != "hand"
     return share_under(term.value, "person") > 0.6
+
+
+def names_a_body_part(term: Term) -> bool:
+    return term.value == "hand" or share_under(entry(term.text) or "", "body part") > 0.6
 
 
 def _is(term: Term, *marks: str) -> bool:
@@ -181,6 +191,8 @@ def _in_context(terms: list[Term]) -> list[Term]:
             term = Term(Role.UNKNOWN, "", term.text)  # "Short hair".
         elif term.text in ("shelf", "shelves") and _is(before, "a", "the"):
             term = Term(Role.NOUN, "shelf", term.text)  # Unlike "the top shelf", which is a place.
+        elif term.value == "close" and _is(after, "the") and before.role is not Role.MARK:
+            term = Term(Role.RELATION, "nearest", "by")  # "The cup nearest the plate".
         elif term.text in ("up", "down") and is_verb(before.text):
             continue  # "Kneeling down".
         elif term.text == "third" and before.value in (*_SIDES, "middle") and not describes:
@@ -206,7 +218,7 @@ def _whose_hand(before: list[Term]) -> int | None:
 
 def _is_no_head(noun: Term, before: Term, after: Term) -> bool:
     """As in "the cat's head", "denim jacket" and "the plaid one", where it names no object."""
-    part = noun.value == "hand" or share_under(entry(noun.text) or "", "body part") > 0.4
+    part = names_a_body_part(noun)
     if before.role is Role.NOUN:
         of_a_body = names_a_person(before) or NOUN_FITS.get(before.value, {}).get("person")
         return part or bool(of_a_body and not names_a_person(noun))
@@ -271,13 +283,20 @@ def _phrases(terms: list[Term]) -> list[Phrase]:
         anchored = any(t.role is Role.NOUN or _is(t, "one", "it") for t in ahead)
         if term.role is Role.RELATION or (_is(term, "comma") and last.role in _THINGS):
             phrases.append((term, []))
-        elif _is(term, "of", "from") and anchored and last.role in (Role.PLACE, Role.UTMOST):
+        elif _is(term, "of", "from") and anchored and _is_a_place_by(last):
             phrases[-1][1].pop()
             relation = _PLACE_OF.get(last.value, "nearest" if last.value == "close" else "on")
             phrases.append((Term(Role.RELATION, relation, "by"), []))
         elif not _is(term, "comma"):
             phrases[-1][1].append(term)
     return phrases
+
+
+def _is_a_place_by(term: Term) -> bool:
+    """As "left" is in "left of the cups". "The leftmost of the cups" is one of them."""
+    if term.role is Role.UTMOST:
+        return term.value in ("close", "far")
+    return term.role is Role.PLACE and term.value not in ("big", "small", "tall")
 
 
 def _names_a_thing(phrase: list[Term]) -> bool:
@@ -334,7 +353,7 @@ def _gather(into: Description, phrase: list[Term]) -> None:
             into.unknown.append(term.text)
         elif _is(term, "a", "the"):
             # In "on the left", the article is the side's and not the target's.
-            if not into.marks & {"on", "in", "near", "with", "wearing", "doing", "from", "of"}:
+            if not into.marks & _RELATED:
                 into.marks.add(term.value)
             previous = previous if _is(previous, "of") else term
             continue
@@ -344,14 +363,16 @@ def _gather(into: Description, phrase: list[Term]) -> None:
 
 
 def _gather_noun(into: Description, noun: Term, previous: Term, alternative: bool) -> None:
-    if not into.nouns:
+    if (into.garments and not names_a_person(noun)) or (into.unknown and _is(previous, "from")):
+        into.unknown.append(noun.text)  # "A black shirt and a watch", "a present from my aunt".
+    elif not into.nouns:
         into.nouns.append([noun])
     elif alternative:
         into.nouns[-1].append(noun)
-    elif previous.role is Role.NOUN:  # "Coffee cup": the last word names the thing.
+    elif previous is into.nouns[-1][-1]:  # "Coffee cup": the last word names the thing.
         into.modifiers.append(into.nouns[-1][-1].text)
         into.nouns[-1][-1] = noun
-    elif _is(previous, "a", "the"):  # "Is the vehicle a bus?"
+    elif _is(previous, "a", "the") and not into.marks & _RELATED:  # "Is the vehicle a bus?"
         into.nouns.append([noun])
     elif into.nouns[-1][-1].value not in NOUN_FITS and not _is(previous, "of"):
         into.unknown.append(into.nouns[-1][-1].text)  # "Cream coloured couch".
