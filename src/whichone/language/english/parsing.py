@@ -181,8 +181,8 @@ def _in_context(terms: list[Term]) -> list[Term]:
                 continue  # "It's a person, right?"
         elif _is(term, "one of") and before.role in (Role.PLACE, Role.UTMOST):
             term = Term(Role.MARK, "one")  # "The left one of the two".
-        elif term.role is Role.NUMBER and any(_is(t, "one") for t in settled):
-            continue
+        elif term.role is Role.NUMBER and any(_is(t, "one", "of") for t in settled):
+            continue  # "The leftmost of the three".
         elif _is(term, "and") and any(t.value == "between" for t in settled):
             term = Term(Role.MARK, "both")
         elif term.text == "top" and before.role is Role.COLOUR and after.role is not Role.PLACE:
