@@ -106,6 +106,29 @@ def test_a_result_does_not_depend_on_its_batch(yolos):
         assert {thing.label for thing in together.scene.objects} <= {"nut", "bolt"}
 
 
+@pytest.mark.parametrize(
+    "size",
+    [{"max_height": 800, "max_width": 800}, {"shortest_edge": 800, "longest_edge": 800}],
+)
+def test_the_boxes_of_a_detector_that_pads_fit_the_photo(tmp_path, size):
+    from transformers import DetrConfig, DetrForObjectDetection, DetrImageProcessor, ResNetConfig
+
+    backbone = ResNetConfig(embedding_size=2, hidden_sizes=[4] * 4, depths=[1] * 4)
+    layers = {"encoder_layers": 1, "decoder_layers": 1, "encoder_ffn_dim": 8, "decoder_ffn_dim": 8}
+    model = DetrForObjectDetection(DetrConfig(backbone_config=backbone, d_model=16, **layers))
+    # It always gives the box that transformers would have trained it to give.
+    processor = DetrImageProcessor(size=size, do_pad=True, pad_size={"height": 800, "width": 800})
+    photo, box = Image.new("RGB", (400, 200)), [200, 100, 80, 40]
+    notes = {"image_id": 0, "annotations": [{"bbox": box, "category_id": 0, "area": 3200}]}
+    (target,) = processor(images=photo, annotations=notes, return_tensors="pt")["labels"]
+    last = model.bbox_predictor.layers[-1]
+    last.weight.data.zero_()
+    last.bias.data = target["boxes"][0].logit()
+    model.save_pretrained(tmp_path)
+    processor.save_pretrained(tmp_path)
+    assert load_detector(tmp_path).detect(photo, 0).objects[0].box == pytest.approx(box, abs=0.1)
+
+
 def test_a_folder_s_name_leads_back_to_it(yolos, monkeypatch):
     monkeypatch.chdir(yolos.parent)
     detector = load_detector(yolos.name)
@@ -145,8 +168,8 @@ def rcnn():
     model = fasterrcnn_resnet50_fpn(weights=None, weights_backbone=None, box_score_thresh=0.0)
     for module in model.modules():
         if isinstance(module, torch.nn.BatchNorm2d):
-            module.eps = 1e-12
-            module.weight.data.fill_(0.5)  # Untrained, the activations would grow out of range.
+            module.running_var.fill_(1e-4)  # So small that the epsilon matters.
+            module.weight.data.fill_(0.005)  # Untrained, the activations would grow out of range.
     return model.eval()
 
 

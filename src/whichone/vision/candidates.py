@@ -64,6 +64,8 @@ def with_named(scene: Scene, findings: Sequence[Finding], rename: bool = False) 
         twin = _twin(new, list(things.values()), _ONE_BOX if finding.name in KINDS else _ONE_OBJECT)
         if twin is None and len(things) < MAX_OBJECTS:
             named = new
+        elif twin and twin.label == "person" and not rename:
+            continue  # Whether somebody is a lady or a doctor is no detector's to say.
         # A sure object would win under any name it is given, so the name must fit it well.
         elif twin and (twin.label == new.label or finding.chance >= _NEARLY_AS_LIKELY * best):
             confidence = max(twin.confidence, new.confidence)
@@ -72,7 +74,7 @@ def with_named(scene: Scene, findings: Sequence[Finding], rename: bool = False) 
             continue
         if rename:
             named = _also_called(replace(named, label=finding.name), named.label)
-        elif named.label != "person":  # Whether somebody is a lady is no detector's to say.
+        elif named.label != "person":
             named = _also_called(named, finding.name)
         things[named.id] = named
     return replace(scene, objects=tuple(things.values()))

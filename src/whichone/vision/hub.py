@@ -132,7 +132,8 @@ class _Download:
                 self.last_news = time.monotonic()
             self.folder = Path(path).parent
         except Exception as error:  # The hub passes on the errors of whichever client it uses.
-            self._failure = str(error).strip().partition("\n")[0] or type(error).__name__
+            cause = error.__cause__ or error
+            self._failure = str(cause).strip().partition("\n")[0] or type(cause).__name__
 
     def _listed(self) -> list[str]:
         from huggingface_hub import model_info

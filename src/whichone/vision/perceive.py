@@ -7,6 +7,7 @@ import threading
 import weakref
 from collections.abc import Sequence
 from hashlib import sha256
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from cachetools import LRUCache
@@ -64,7 +65,7 @@ def perceive(photo: "PhotoSource", detector: str | None = None, kinds: Sequence[
     """
     from whichone.vision.photo import load_photo
 
-    names = _checked(kinds)
+    names, detector = _checked(kinds), str(detector) if detector else None
     picture = load_photo(photo)
     key = (sha256(picture.tobytes()).digest(), picture.size, detector, names)
     if (seen := _recalled(key)) is None:
@@ -97,7 +98,7 @@ def models_for(detector: str | None = None) -> tuple[Model, ...]:
     """What `perceive` needs from Hugging Face's hub or a folder."""
     if detector is None:
         return DETR, OWL_VIT
-    own_weights = detector == FASTER_RCNN or detector.endswith(".safetensors")
+    own_weights = detector == FASTER_RCNN or Path(detector).is_file()
     return () if own_weights else (hub_model(detector),)
 
 
@@ -154,7 +155,8 @@ def _with_name(
     from whichone.vision.findings import by_name
 
     # COCO's kinds have been looked for already, and more carefully.
-    found = any(thing.label == name and thing.confidence > 0.3 for thing in scene.objects)
-    if found and kind_of(name).role == "coco":
+    kind = kind_of(name)
+    found = any(thing.label == kind.label and thing.confidence > 0.3 for thing in scene.objects)
+    if found and kind.role == "coco" and kind.label in (name, "person"):
         return scene
     return with_named(scene, by_name(patches, owl, name), rename)
