@@ -8,10 +8,9 @@ from msgspec.structs import replace
 from whichone.belief import Belief
 from whichone.errors import InputError
 from whichone.game import Answer, Game, Id, Object, Scene, Status, Turn, View
-from whichone.grounding import ground
+from whichone.grounding import firm_answer, ground
 from whichone.language.question import Question
 from whichone.play.loop import MAX_QUESTIONS
-from whichone.players import english
 from whichone.players.dialogue import Dialogue
 from whichone.players.planner import Planner
 
@@ -23,10 +22,6 @@ _DOUBLED = 0.6  # The overlap (IoU) at which two boxes are one thing to the eye.
 _PART = 0.8  # The share of a box that lies inside one of its own kind, if it is a part of that.
 _LEAST_FREE = 0.25  # The share of a box that smaller ones must leave free.
 _GRID = 12
-
-
-def firm_answer(text: str, view: View, index: int) -> Answer:
-    return english.answer(text, view.scene, view.scene.objects[index], photo=view.photo)
 
 
 def clear_objects(scene: Scene) -> list[Object]:

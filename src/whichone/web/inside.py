@@ -2,8 +2,10 @@
 
 from whichone.belief import Rejected, Told
 from whichone.game import Game, Id, Object, Turn, View
+from whichone.grounding import firm_answer
+from whichone.language.question import Question
 from whichone.play.match import Match
-from whichone.play.riddle import Riddle, firm_answer
+from whichone.play.riddle import Riddle
 from whichone.web.games import object_of
 from whichone.web.requests import Event
 from whichone.web.schemas import (
@@ -70,8 +72,12 @@ def replay(match: Match, view: View, meant: Id) -> Replay:
 def _round(turn: Turn | None, belief: dict[Id, float]) -> Round:
     if turn is None:
         return Round(turn=None, belief=[*belief.values()])
-    reason = ShownReason.of(turn.question)
-    return Round(turn=ShownTurn.of(turn), belief=[*belief.values()], reason=reason)
+    return Round(
+        turn=ShownTurn.of(turn),
+        belief=[*belief.values()],
+        reason=ShownReason.of(turn.question),
+        options=list(turn.question.options) if isinstance(turn.question, Question) else [],
+    )
 
 
 def _said(event: Told | Rejected, scene: ShownScene) -> Event:

@@ -151,6 +151,7 @@ class Round(BaseModel):
         default=None, description="OCVD's current category, after this turn."
     )
     reason: ShownReason | None = None
+    options: list[str] = Field(default=[], description="If it had any, `yes` is for the first.")
     instead: Instead | None = Field(
         default=None, description="In a riddle, what the planner would ask."
     )

@@ -3,7 +3,7 @@
 const PATIENCE_MS = 30_000;
 // The server's own account of these is for its terminal, and would not help a player.
 const PLAIN_WORDS = {
-  0: "I can’t reach the server. Check your connection. Your game is kept.",
+  0: "I can’t reach the server. Nothing is lost.",
   403: "This link no longer works. Ask for the new one, or scan the code again.",
   404: "The server no longer has this. It may have been restarted.",
   408: "The photo took too long to arrive. Try a smaller one.",

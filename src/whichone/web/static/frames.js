@@ -45,13 +45,14 @@ function firstFrame(inside) {
 }
 
 function questionFrame(inside, round, before, number, unsure) {
-  const { turn, reason, instead, belief } = round;
+  const { turn, reason, instead, belief, options } = round;
   const { objects } = inside.regions;
   const inPlay = likeliest(before, objects.length, 0.05);
   const sides = ["yes", "no"].map((answer) => {
     const isOnSide = (at) => reason?.[answer].includes(objects[at].id);
     const share = before.reduce((sum, chance, at) => sum + (isOnSide(at) ? chance : 0), 0);
-    return { answer, share, places: inPlay.filter(isOnSide) };
+    const name = options.length ? { yes: options[0], no: "the rest" }[answer] : answer;
+    return { answer, name, share, places: inPlay.filter(isOnSide) };
   });
   const rings = sides.flatMap(({ answer, places }) =>
     places.slice(0, RINGS / 2).map((at) => [objects[at], answer]),
@@ -72,9 +73,9 @@ const fine = (text) => element("p", "fine", text);
 const bits = (gain) => `${gain.toFixed(2)} bits`;
 
 function split(objects, sides) {
-  const rows = sides.map(({ answer, share, places }) => {
+  const rows = sides.map(({ answer, name, share, places }) => {
     const labels = names(places.map((at) => objects[at].label));
-    const key = element("b", answer, `${sentence(answer)} ${percent(share)}`);
+    const key = element("b", answer, `${sentence(name)} ${percent(share)}`);
     return element("li", "", key, " ", labels || "nothing likely");
   });
   return element("ol", "split", ...rows);

@@ -82,7 +82,8 @@ function renderQuestion(state, belief) {
   const detail = begun ? doubt : "Think of anything in the photo, and keep it to yourself.";
   showPrompt("match", `Question ${turns.length + 1}`, sentence(question), detail);
   const choices = state.options.map((answer) => button(sentence(answer), () => say(answer)));
-  byId("choices-asked").replaceChildren(...choices, button("Neither", () => say("no")));
+  const others = [button("Neither", () => say("no")), button("Don’t know", () => say("n/a"))];
+  byId("choices-asked").replaceChildren(...choices, ...others);
   reply.placeholder = "Or: “the red one”";
   showPhase("match", choices.length ? "choosing" : "asking");
   stage.show(scene, begun ? { belief, figures: true } : {});
