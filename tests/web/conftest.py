@@ -56,7 +56,7 @@ class FakeDetector:
         if self.failure:
             raise InputError(self.failure)
         self.calls.append((photo.size, tuple(kinds)))
-        return View(scene_of(*photo.size, self.things), photo=photo)
+        return View(scene_of(*photo.size, self.things), photo=photo, sees=detector is None)
 
 
 class FakeNetwork:

@@ -108,6 +108,24 @@ def test_what_was_said_still_counts_after_an_update(client, own_scene):
     assert state["guess"]["box"] == [300, 20, 40, 60] and state["belief"][0] > 0.9
 
 
+@pytest.mark.parametrize("with_photo", [False, True])
+def test_the_callers_ids_hold_when_doubtful_boxes_change_places(client, jpeg, with_photo):
+    def frame(places, shade):
+        objects = [
+            {"id": name, "label": "mug", "box": [x, 100, 60, 60], "confidence": 0.9}
+            for name, x in places.items()
+        ]
+        source = {"scene": {"width": 3200, "height": 2400, "objects": objects}}
+        if with_photo:
+            file = jpeg((3200, 2400), quality=shade)
+            source["photo"] = client.post("/api/photos?detect=false", content=file).json()["id"]
+        return source
+
+    state = begin(client, **frame({"a": 100, "b": 3000}, 90), hint="the mug on the left")
+    state = move(client, state, "update", **frame({"a": 3000, "b": 100}, 10))
+    assert (state["guess"]["id"], state["guess"]["box"][0]) == ("a", 3000)
+
+
 def test_a_new_match_goes_on_from_the_events_of_a_lost_one(client, own_scene):
     lost = move(client, begin(client, scene=own_scene), "answer", answer="n/a")
     lost = move(client, lost, "answer", answer="not the chair")

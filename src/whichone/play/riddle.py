@@ -1,6 +1,7 @@
 """The game with the roles turned round: whichone thinks of an object, and a person asks."""
 
 import secrets
+from functools import lru_cache
 
 import numpy as np
 from msgspec.structs import replace
@@ -70,22 +71,27 @@ def _free_share(thing: Object, things: list[Object]) -> float:
     return 1 - float(covered.mean())
 
 
+@lru_cache(maxsize=2)  # Riddles on one photo share their view, and so all that is seen in it.
+def _opening(view: View) -> tuple[View, Belief]:
+    """The view of the clear objects, and the belief that the target is any one of them."""
+    clear = replace(view.scene, objects=tuple(clear_objects(view.scene)))
+    equals = tuple(replace(thing, confidence=1.0, salience=1.0) for thing in clear.objects)
+    return replace(view, scene=clear), Belief(replace(view, scene=replace(clear, objects=equals)))
+
+
 class Riddle:
     """Nothing but `record` tells more of the target than the answers do."""
 
     def __init__(self, view: View) -> None:
         if not view.scene.objects:
             raise InputError("The photo has no objects to pick from. Add some first.")
-        self.scene = replace(view.scene, objects=tuple(clear_objects(view.scene)))
+        self._view, self._belief = _opening(view)
+        self.scene = self._view.scene
         """The objects that it may be."""
         self.turns: tuple[Turn, ...] = ()
         self.advice: str | None = None
         """What would help, if the last answer was n/a."""
-        self._view = replace(view, scene=self.scene)
         self._target = secrets.choice(self.scene.objects)
-        # The target is one of these for certain, and each is as likely as the next.
-        equals = tuple(replace(thing, confidence=1.0, salience=1.0) for thing in self.scene.objects)
-        self._belief = Belief(replace(view, scene=replace(self.scene, objects=equals)))
 
     @property
     def belief(self) -> dict[Id, float]:

@@ -65,8 +65,10 @@ def replay(match: Match, view: View, meant: Id) -> Replay:
     target = object_of(view.scene, meant)
     while match.question is not None:
         match.answer(firm_answer(match.question, view, view.scene.objects.index(target)))
-    inside = inside_match(match, game := match.record(target))
-    return Replay(inside=inside, guess=inside.guess, status=game.status)
+    inside = inside_match(match, None)
+    inside.target = ShownScene.of(view.scene).find(target)  # A network may not have been shown it.
+    won = match.guess is not None and match.guess.id == target.id
+    return Replay(inside=inside, guess=inside.guess, status="success" if won else "failure")
 
 
 def _round(turn: Turn | None, belief: dict[Id, float]) -> Round:

@@ -98,5 +98,9 @@ class ServerState:
                 f"The scene is {scene.width:g} x {scene.height:g}, "
                 f"but the photo is {found.width:g} x {found.height:g} when upright."
             )
-        scene = replace(found, objects=scene.objects) if scene else found
-        return replace(photo.view, scene=scene, sees=self.models.sees()), photo
+        view = photo.view  # The very same where possible: what is known of a view is cached.
+        if scene:
+            view = replace(view, scene=replace(found, objects=scene.objects))
+        if view.sees and not self.models.sees():
+            view = replace(view, sees=False)
+        return view, photo
