@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import json
 from msgspec.structs import replace
@@ -37,24 +37,37 @@ def object_of(scene: Scene, wanted: Id) -> Object:
     raise InputError(f"No object has the id {wanted!r}.")
 
 
+class GameSource(NamedTuple):
+    """What a game is played on."""
+
+    view: View
+    photo: Photo | None
+    has_own_boxes: bool
+
+    def arguments(self) -> dict[str, Any]:
+        """For `start` and `Match.update`, which know own boxes by id and detections by overlap."""
+        if self.has_own_boxes:
+            return {"source": self.view.scene, "photo": self.view if self.photo else None}
+        return {"source": self.view}
+
+
 class LiveGame:
     """A game on the server. Hold its lock to read it, and use `move` to change it."""
 
     mode: Mode
     questioner = answerer = "person"
 
-    def __init__(self, view: View, photo: Photo | None, classroom: Classroom | None) -> None:
+    def __init__(self, source: GameSource, classroom: Classroom | None) -> None:
         self.id, self.lock = new_id(), Lock()
         self.step = 0
         self.result: Game | None = None
-        self._classroom = classroom
-        self._set_source(view, photo)
+        self._source, self._classroom = source, classroom
 
     def in_play(self) -> bool:
         return self.step > 0 and self.result is None
 
     def memory(self) -> dict[int, int]:
-        own = {id(self): _bytes_of_game(self._scene, self.step)}
+        own = {id(self): _bytes_of_game(self._source.view.scene, self.step)}
         return own | (self._photo.memory() if self._photo else {})
 
     @contextmanager
@@ -78,13 +91,14 @@ class LiveGame:
             raise Refusal(409, "The game is not over yet.")
         return self.result.id, json.encode(game_record(self.result) | self._about()) + b"\n"
 
-    def _set_source(self, view: View, photo: Photo | None) -> None:
-        self._photo, self._scene = photo, view.scene
-        self._sees = photo is not None and view.sees
+    @property
+    def _photo(self) -> Photo | None:
+        return self._source.photo
 
     def _about(self) -> dict[str, Any]:
         """Beyond the official fields: who played, and whether the vision model took part."""
-        return {"questioner": self.questioner, "answerer": self.answerer, "vision": self._sees}
+        vision = self._photo is not None and self._source.view.sees
+        return {"questioner": self.questioner, "answerer": self.answerer, "vision": vision}
 
     def _finish(self, game: Game, player: str | None) -> None:
         if self._classroom and self._photo:  # First, so that a game is over only once it is kept.
@@ -113,10 +127,8 @@ class LiveMatch(LiveGame):
 
     mode = "match"
 
-    def __init__(
-        self, match: Match, view: View, photo: Photo | None, classroom: Classroom | None
-    ) -> None:
-        super().__init__(view, photo, classroom)
+    def __init__(self, match: Match, source: GameSource, classroom: Classroom | None) -> None:
+        super().__init__(source, classroom)
         self.match, self.questioner = match, match.agent.name
         self._events: list[Event] = []  # One for each move that an undo can take back.
         self._gave_up = False
@@ -154,14 +166,13 @@ class LiveMatch(LiveGame):
         self.match.undo()
         self._events.pop()
 
-    def update(self, view: View, photo: Photo | None, find_room: Callable[..., object]) -> None:
-        before = self._photo, self._scene, self._sees
-        self._set_source(view, photo)
+    def update(self, source: GameSource, find_room: Callable[["LiveMatch"], object]) -> None:
+        before, self._source = self._source, source
         try:
             find_room(self)
-            self.match.update(view)
+            self.match.update(**source.arguments())
         except (Refusal, InputError):
-            self._photo, self._scene, self._sees = before
+            self._source = before
             raise
 
     def repeat(self, event: Event) -> None:
@@ -224,10 +235,9 @@ class LiveRiddle(LiveGame):
     mode = "riddle"
     answerer = "whichone"
 
-    def __init__(self, view: View, photo: Photo | None, classroom: Classroom | None) -> None:
-        super().__init__(view, photo, classroom)
-        self.riddle = Riddle(view)
-        self._scene = self.riddle.scene
+    def __init__(self, source: GameSource, classroom: Classroom | None) -> None:
+        super().__init__(source, classroom)
+        self.riddle = Riddle(source.view)
 
     def guess(self, chosen: Id | None, player: str | None) -> None:
         guess = None if chosen is None else object_of(self.riddle.scene, chosen)

@@ -13,7 +13,7 @@ from whichone.play.agents import DEFAULT_AGENT, SHIPPED, load_agent
 from whichone.play.roles import Agent
 from whichone.web import limits
 from whichone.web.classroom import Classroom
-from whichone.web.games import LiveMatch, LiveRiddle
+from whichone.web.games import GameSource, LiveMatch, LiveRiddle
 from whichone.web.limits import Refusal
 from whichone.web.models import Models
 from whichone.web.photos import SAMPLE, Photo
@@ -85,12 +85,11 @@ class ServerState:
                 return held
             raise
 
-    def view(self, source: Source) -> tuple[View, Photo | None]:
-        """What a game on this source is played on, and its photo if it has one."""
+    def source(self, source: Source) -> GameSource:
         scene = own_scene(source.scene.value()) if source.scene else None
         if source.photo is None:
             assert scene is not None
-            return View(scene), None
+            return GameSource(View(scene), None, has_own_boxes=True)
         photo = self.photo(source.photo)
         found = photo.view.scene
         if scene and (scene.width, scene.height) != (found.width, found.height):
@@ -103,4 +102,4 @@ class ServerState:
             view = replace(view, scene=replace(found, objects=scene.objects))
         if view.sees and not self.models.sees():
             view = replace(view, sees=False)
-        return view, photo
+        return GameSource(view, photo, has_own_boxes=scene is not None)

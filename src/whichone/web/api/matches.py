@@ -23,20 +23,20 @@ router = APIRouter(tags=["matches"])
 @router.post("/matches", status_code=201)
 def start_match(new: NewMatch, server: Server) -> MatchState:
     """Begin a game in which an agent asks. The reply holds its first question."""
-    agent, (view, photo) = server.agent(new.agent), server.view(new)
+    agent, source = server.agent(new.agent), server.source(new)
     match = start(
-        view,
+        **source.arguments(),
         agent=agent,
         questions=new.questions,
         hint=new.hint,
         sure=new.sure,
         options=new.options,
     )
-    if photo and server.models.may_see and not view.sees:
+    if source.photo and server.models.may_see and not source.view.sees:
         match.notices.append(
             "I can't judge clothes, actions or materials yet: that model is not here."
         )
-    live = LiveMatch(match, view, photo, server.classroom)
+    live = LiveMatch(match, source, server.classroom)
     for event in new.events:
         live.repeat(event)
     return server.matches.add(live).state()
@@ -68,8 +68,7 @@ def tell(id: str, move: TellMove, server: Server) -> MatchState:
 def update(id: str, move: UpdateMove, server: Server) -> MatchState:
     """Go on with a changed scene or a new frame. What was said still counts."""
     with (live := server.matches.get(id)).move(move.step):
-        view, photo = server.view(move)
-        live.update(view, photo, find_room=server.matches.add)
+        live.update(server.source(move), find_room=server.matches.add)
     return live.state()
 
 
@@ -127,7 +126,6 @@ def delete_match(id: str, server: Server) -> None:
 @router.post("/replays")
 def play_replay(new: NewReplay, server: Server) -> Replay:
     """A whole match, with the program's answers about the given target. Nothing is kept."""
-    agent, (view, _) = server.agent(new.agent), server.view(new)
-    return replay(
-        start(view, agent=agent, questions=new.questions, sure=new.sure), view, new.target
-    )
+    agent, source = server.agent(new.agent), server.source(new)
+    match = start(**source.arguments(), agent=agent, questions=new.questions, sure=new.sure)
+    return replay(match, source.view, new.target)

@@ -14,8 +14,7 @@ router = APIRouter(prefix="/riddles", tags=["riddles"])
 @router.post("", status_code=201)
 def start_riddle(new: Source, server: Server) -> RiddleState:
     """Begin a game in which you ask. The server picks a target, and keeps it secret."""
-    view, photo = server.view(new)
-    return server.riddles.add(LiveRiddle(view, photo, server.classroom)).state()
+    return server.riddles.add(LiveRiddle(server.source(new), server.classroom)).state()
 
 
 @router.get("/{id}")
