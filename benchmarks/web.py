@@ -102,14 +102,19 @@ def photos(size=None, count=6, first=0):
 
 
 def pupil(client, photo, seed, waits):
-    """Two games in each mode on the class's photo, with a few seconds' thought before each move."""
+    """Two games in each mode on the class's photo, with a few seconds' thought before each move.
+
+    As on the page, "You guess" does without the belief.
+    """
     random = Random(seed)
 
     def move(route, state, action, **body):
         time.sleep(random.uniform(1, 4))
         began = time.perf_counter()
         state = post(
-            client, f"{route}/{state['id']}/{action}", json={"step": state["step"], **body}
+            client,
+            f"{route}/{state['id']}/{action}?belief=false",
+            json={"step": state["step"], **body},
         )
         waits[route].append(time.perf_counter() - began)
         return state

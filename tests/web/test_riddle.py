@@ -57,8 +57,9 @@ def test_the_belief_follows_the_answers_and_an_unjudged_question_gets_advice(mon
     monkeypatch.setattr("secrets.choice", lambda things: things[2])
     riddle = Riddle(View(scene_of(*PLAIN)))
     assert (riddle.ask("is it an animal?"), riddle.advice) == ("yes", None)
-    assert riddle.ask("was it a present from my aunt?") == "n/a"
-    assert f"Try “{riddle.suggestion(2)}”" in riddle.advice
-    start, after, unchanged = (list(belief.values()) for belief in riddle.history)
+    assert riddle.ask("is it blue?") == "n/a"
+    assert "kinds, places" in riddle.advice
+    start, after, unchanged = (list(belief.values()) for _, belief in riddle.steps)
+    assert {riddle.suggestion(2).reason.yes, riddle.suggestion(2).reason.no} == {(0,), (2,)}
     assert start == pytest.approx([1 / 3] * 3)
     assert after == pytest.approx(unchanged) and after == pytest.approx([0.5, 0, 0.5], abs=0.05)

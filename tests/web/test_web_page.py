@@ -126,6 +126,8 @@ def test_you_guess_by_keyboard_alone(page, monkeypatch):
     assert page.locator("#riddle-turns .said").all_inner_texts()[:2] == ["Yes", "No"]
     expect(page.locator("#riddle-turns")).to_contain_text(MARKUP)
     expect(page.locator("#riddle-detail")).to_contain_text("I know only kinds, places")
+    page.check("#assist")
+    expect(page.locator(".box.faint")).to_have_count(3)
     press(page, box("the dog on the left"))
     press(page, "#commit")
     expect(page.locator("#riddle-title")).to_have_text("You got it in 4 questions!")

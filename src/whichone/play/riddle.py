@@ -12,6 +12,7 @@ from whichone.game import Answer, Game, Id, Object, Scene, Status, Turn, View
 from whichone.grounding import firm_answer, ground
 from whichone.language.question import Question
 from whichone.play.loop import MAX_QUESTIONS
+from whichone.play.match import Step
 from whichone.players.dialogue import Dialogue
 from whichone.players.planner import Planner
 
@@ -80,48 +81,49 @@ def _opening(view: View) -> tuple[View, Belief]:
 
 
 class Riddle:
-    """Nothing but `record` tells more of the target than the answers do."""
+    """Nothing but `record` tells more of the target than the answers do.
+
+    An answer needs a look at one object, and a belief at all, so beliefs wait until asked for.
+    """
 
     def __init__(self, view: View) -> None:
         if not view.scene.objects:
             raise InputError("The photo has no objects to pick from. Add some first.")
-        self._view, self._belief = _opening(view)
+        self._view, start = _opening(view)
         self.scene = self._view.scene
         """The objects that it may be."""
         self.turns: tuple[Turn, ...] = ()
         self.advice: str | None = None
         """What would help, if the last answer was n/a."""
         self._target = secrets.choice(self.scene.objects)
+        self._beliefs = [start]
 
     @property
     def belief(self) -> dict[Id, float]:
-        return self._by_id(self._belief)
+        return self._by_id(self._belief_after(len(self.turns)))
 
     @property
-    def history(self) -> list[dict[Id, float]]:
-        """The belief before any turn, and then after each."""
-        beliefs = [self._belief.afresh()]
-        for turn in self.turns:
-            beliefs.append(beliefs[-1].after([turn]))
-        return list(map(self._by_id, beliefs))
+    def steps(self) -> list[Step]:
+        """The belief at the start, and after each turn, whose question has its reason."""
+        beliefs = map(self._belief_after, range(len(self.turns) + 1))
+        return [Step(b.events[-1] if b.events else None, self._by_id(b)) for b in beliefs]
 
     def ask(self, text: str) -> Answer:
         if len(self.turns) >= MAX_QUESTIONS:
             raise InputError(f"You have asked the most, {len(self.turns)} questions. Guess now.")
-        question = self._grounded(text, self._belief)
-        answer = firm_answer(text, self._view, self.scene.objects.index(self._target))
-        turn = Turn(question, answer)
-        self.turns, self._belief = (*self.turns, turn), self._belief.after([turn])
-        self.advice = self._advice(question) if answer is Answer.NA else None
+        place = self.scene.objects.index(self._target)
+        answer = firm_answer(text, self._view, place)
+        self.advice = self._advice(text, place) if answer is Answer.NA else None
+        self.turns += (Turn(text, answer),)
         return answer
 
     def suggestion(self, asked: int) -> Question | None:
         """What the planner would ask after the first so many turns. None if it would guess."""
-        dialogue = Dialogue(self._belief.view, MAX_QUESTIONS, True, self.turns[:asked])
-        [question] = Planner().ask([dialogue])
+        belief = self._belief_after(asked)
+        turns = tuple(event for event in belief.events if isinstance(event, Turn))
+        [question] = Planner().ask([Dialogue(belief.view, MAX_QUESTIONS, True, turns)])
         # Its worth is measured as that of the person's question is.
-        before = self._belief.afresh().after(dialogue.turns)
-        return self._grounded(question, before) if question else None
+        return self._grounded(question, belief) if question else None
 
     def record(self, guess: Object | None) -> Game:
         """The game as it ends with this guess, or with none if the person gives up."""
@@ -129,24 +131,31 @@ class Riddle:
         # A random id, so that saved games can be joined into one file without a clash.
         return Game(secrets.randbits(48), self.scene, self._target, self.turns, status, guess)
 
+    def _belief_after(self, asked: int) -> Belief:
+        for turn in self.turns[len(self._beliefs) - 1 : asked]:
+            before = self._beliefs[-1]
+            question = self._grounded(turn.question, before)
+            self._beliefs.append(before.after([Turn(question, turn.answer)]))
+        return self._beliefs[asked]
+
+    def _grounded(self, text: str, belief: Belief) -> Question:
+        """With its chances, and with its reason if it can be judged at all."""
+        chances = ground(text, self._view, belief.in_play)
+        by_id = zip(self._by_id(belief), np.nan_to_num(chances, nan=0.5).tolist(), strict=True)
+        question = Question(text).but(chances=dict(by_id))
+        return question if np.isnan(chances).all() else belief.explained(question)
+
     def _by_id(self, belief: Belief) -> dict[Id, float]:
         chances = belief.chances[:-1]
         shares = (chances / chances.sum()).tolist()
         return {thing.id: share for thing, share in zip(self.scene.objects, shares, strict=True)}
 
-    def _grounded(self, text: str, belief: Belief) -> Question:
-        """With its chances, and with its reason if it can be judged at all."""
-        chances = ground(text, self._view, belief.in_play)
-        by_id = zip(self.belief, np.nan_to_num(chances, nan=0.5).tolist(), strict=True)
-        question = Question(text).but(chances=dict(by_id))
-        return question if np.isnan(chances).all() else belief.explained(question)
-
-    def _advice(self, asked: Question) -> str:
-        if asked.reason:
-            why = "That could go either way for mine."
-        elif self._view.photo is not None and self._view.sees:
-            why = "I can't judge that. Ask one yes/no thing that the photo shows."
-        else:
-            why = "I can't judge that. I know only kinds, places, sizes and plain colours here."
-        question = self.suggestion(len(self.turns))
-        return f"{why} Try “{question}”" if question else f"{why} You know enough to guess."
+    def _advice(self, text: str, place: int) -> str:
+        alone = np.arange(len(self.scene.objects)) == place
+        if not np.isnan(ground(text, self._view, alone)[place]):
+            return (
+                "It could be either. I am surest of what kind of thing it is, and of where it is."
+            )
+        if self._view.photo is not None and self._view.sees:
+            return "Ask one yes/no thing that the photo shows: its kind, colour, pose or place."
+        return "Here I know only kinds, places, sizes and plain colours. Ask about one of those."

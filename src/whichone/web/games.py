@@ -243,10 +243,11 @@ class LiveRiddle(LiveGame):
         guess = None if chosen is None else object_of(self.riddle.scene, chosen)
         self._finish(self.riddle.record(guess), player)
 
-    def state(self) -> RiddleState:
+    def state(self, with_belief: bool) -> RiddleState:
         with self.lock:
             riddle, guess = self.riddle, self.result.guess if self.result else None
-            state = self._state(riddle.scene, riddle.turns, riddle.belief, guess)
+            belief = riddle.belief if with_belief else {}
+            state = self._state(riddle.scene, riddle.turns, belief, guess)
             return RiddleState(**dict(state), advice=riddle.advice)
 
 

@@ -4,7 +4,7 @@ from whichone.belief import Rejected, Told
 from whichone.game import Game, Id, Object, Turn, View
 from whichone.grounding import firm_answer
 from whichone.language.question import Question
-from whichone.play.match import Match
+from whichone.play.match import Match, Step
 from whichone.play.riddle import Riddle
 from whichone.web.games import object_of
 from whichone.web.requests import Event
@@ -22,12 +22,8 @@ from whichone.web.schemas import (
 
 def inside_match(match: Match, result: Game | None) -> Inside:
     """A neural questioner's own belief, as in figure 4 of the VDST paper; else the guesser's."""
-    regions, rounds = ShownScene.of(match.scene), list[Round]()
-    for event, belief in match.steps:
-        if event is None or isinstance(event, Turn):
-            rounds.append(_round(event, belief))
-        elif isinstance(event, Told | Rejected):
-            rounds[-1].then.append(Aside(event=_said(event, regions), belief=[*belief.values()]))
+    regions = ShownScene.of(match.scene)
+    rounds = _rounds(match.steps, regions)
     inspect = getattr(match.agent.questioner, "inspect", None)
     if inspect and match.scene.objects:
         for each, own in zip(rounds, inspect(match.dialogue), strict=True):
@@ -45,8 +41,8 @@ def inside_match(match: Match, result: Game | None) -> Inside:
 
 def inside_riddle(riddle: Riddle, result: Game | None) -> Inside:
     """Until the game is over, it holds nothing that the answers do not tell."""
-    regions, turns = ShownScene.of(riddle.scene), (None, *riddle.turns)
-    rounds = [_round(turn, belief) for turn, belief in zip(turns, riddle.history, strict=True)]
+    regions = ShownScene.of(riddle.scene)
+    rounds = _rounds(riddle.steps, regions)
     for asked, each in enumerate(rounds[1:]):
         question = riddle.suggestion(asked)
         each.instead = Instead(question=question, reason=ShownReason.of(question))
@@ -69,6 +65,16 @@ def replay(match: Match, view: View, meant: Id) -> Replay:
     inside.target = ShownScene.of(view.scene).find(target)  # A network may not have been shown it.
     won = match.guess is not None and match.guess.id == target.id
     return Replay(inside=inside, guess=inside.guess, status="success" if won else "failure")
+
+
+def _rounds(steps: list[Step], regions: ShownScene) -> list[Round]:
+    rounds: list[Round] = []
+    for event, belief in steps:
+        if event is None or isinstance(event, Turn):
+            rounds.append(_round(event, belief))
+        elif isinstance(event, Told | Rejected):
+            rounds[-1].then.append(Aside(event=_said(event, regions), belief=[*belief.values()]))
+    return rounds
 
 
 def _round(turn: Turn | None, belief: dict[Id, float]) -> Round:

@@ -57,11 +57,11 @@ export const unlessGone = (request) =>
   });
 
 /** Make a move in the game at `path`. If the server is ahead of the page, catch up with it. */
-export async function move(path, action, body) {
+export async function move(path, action, query, body) {
   try {
-    return await post(`${path}/${action}`, body);
+    return await post(`${path}/${action}${query}`, body);
   } catch (error) {
-    if (error.status === 409) return get(path);
+    if (error.status === 409) return get(path + query);
     throw error;
   }
 }

@@ -12,11 +12,12 @@ const SLOW_MS = 3000;
 export class Game {
   /**
    * `route` is the game's place in the API, and `render` shows it in the panel named `mode`.
-   * `options` gives the rest of a request to start. `revive` gives a state to go on from when the
-   * server has forgotten the game.
+   * `options` gives the rest of a request to start, and `query` the end of a move's address.
+   * `revive` gives a state to go on from when the server has forgotten the game.
    */
-  constructor({ mode, route, render, options = () => ({}), revive }) {
-    Object.assign(this, { mode, route, render, options, revive, panel: byId(mode), task: null });
+  constructor({ mode, route, render, options = () => ({}), query = () => "", revive }) {
+    Object.assign(this, { mode, route, render, options, query, revive });
+    Object.assign(this, { panel: byId(mode), task: null });
     Object.assign(this, { token: null, edits: 0, state: null, record: null }, load(mode));
     this.checked = false; // A move may have been under way when the page was reloaded.
   }
@@ -43,8 +44,12 @@ export class Game {
   async open() {
     if (!this.current) return this.task && this.token === photo.token ? this.show() : this.start();
     this.show();
-    if (this.checked || this.state.target) return;
-    await this.run(async () => (await api.unlessGone(api.get(this.path))) ?? this.revive());
+    if (!this.checked && !this.state.target) await this.refresh();
+  }
+
+  refresh() {
+    const path = this.path + this.query();
+    return this.run(async () => (await api.unlessGone(api.get(path))) ?? this.revive());
   }
 
   create(more = {}) {
@@ -64,7 +69,8 @@ export class Game {
     // A press that comes before the last one's reply would answer a question not yet seen.
     if (this.task || !this.state) return false;
     const seen = this.state;
-    const post = ({ id, step }, more) => api.move(`${this.route}/${id}`, action, { step, ...more });
+    const post = ({ id, step }, more) =>
+      api.move(`${this.route}/${id}`, action, this.query(), { step, ...more });
     const send = (state) => post(state, typeof body === "function" ? body() : body);
     return this.run(async () => {
       const state = await api.unlessGone(send(seen));

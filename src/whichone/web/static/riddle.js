@@ -5,9 +5,10 @@ import { Game, signed } from "./game.js";
 import { photo } from "./photo.js";
 import * as stage from "./stage.js";
 
-const IDEAS = ["Is it on the left?", "Is it big?", "Is it alive?"];
+const IDEAS = ["Is it on the left?", "Is it in the top half?", "Is it alive?"];
 const field = byId("question");
-export const game = new Game({ mode: "riddle", route: "riddles", render, revive });
+const query = () => `?belief=${byId("assist").checked}`;
+export const game = new Game({ mode: "riddle", route: "riddles", render, query, revive });
 let picked = null;
 let forgotten = null; // The id of a game that stands in for one that the server lost.
 
@@ -71,7 +72,7 @@ function renderAsking({ id, turns, belief, scene, advice }) {
     : "To guess, pick it in the photo";
   showPhase("riddle", "asking");
   stage.show(scene, {
-    belief: byId("assist").checked && turns.length ? belief : null,
+    belief: byId("assist").checked && turns.length && belief.length ? belief : null,
     marks: [[picked, "chosen"]],
     onPick: pick,
   });
@@ -103,6 +104,6 @@ byId("ask").onsubmit = async (event) => {
 };
 byId("commit").onclick = () => game.move("guess", signed({ object: picked.id }));
 byId("give-up").onclick = () => game.move("give-up", signed({}));
-byId("assist").onchange = render;
+byId("assist").onchange = () => (game.task ? render() : game.refresh());
 byId("riddle-download").onclick = () => game.download();
 byId("riddle-again").onclick = byId("riddle-retry").onclick = start;
