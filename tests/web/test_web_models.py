@@ -1,4 +1,4 @@
-"""The first photo on a machine that has no models yet, with a model hub that fails."""
+"""The server with the real models, and without them behind a model hub that fails."""
 
 import os
 import signal
@@ -6,15 +6,37 @@ import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from io import BytesIO
 from types import SimpleNamespace
 
 import pytest
 from browsing import click, open_sample, tab
+from calling import begin, move
+from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
+import whichone
 from whichone import InputError
+from whichone.grounding import warm_up
 from whichone.vision.hub import Model, Progress
+from whichone.vision.photo import sample_photo
 from whichone.web.app import create_app
+
+
+def test_the_server_plays_the_game_that_python_plays_on_the_same_photo():
+    file = BytesIO()
+    sample_photo().save(file, "PNG")
+    warm_up()
+    match = whichone.start(file.getvalue())
+    client = TestClient(create_app(), base_url="http://localhost")
+    state = begin(client, photo=client.post("/api/photos", content=file.getvalue()).json()["id"])
+    shown = [(thing["label"], tuple(thing["box"])) for thing in state["scene"]["objects"]]
+    assert shown == [(thing.label, thing.box) for thing in match.scene.objects]
+    for _ in range(2):
+        assert (state["question"], state["notices"]) == (match.question, [])
+        match.answer("no")
+        state = move(client, state, "answer", answer="no")
+        assert state["belief"] == pytest.approx(list(match.belief.values()))
 
 
 @pytest.fixture
@@ -73,12 +95,12 @@ def test_play_begins_before_the_vision_model_is_here_and_says_so(
 ):
     refused = threading.Event()
 
-    def warm_up():
+    def refuse():
         refused.wait(60)
         raise InputError("The hub said no.")
 
     monkeypatch.setattr("whichone.grounding.MODELS", (Model("some/eyes", "1", 900_000_000),))
-    monkeypatch.setattr("whichone.grounding.warm_up", warm_up)
+    monkeypatch.setattr("whichone.grounding.warm_up", refuse)
     progress = Progress("some/eyes", 300_000_000, 900_000_000, None)
     monkeypatch.setattr("whichone.vision.hub.downloads", lambda: [progress])
     site.start(create_app())

@@ -39,6 +39,7 @@ class Models:
         self.expect_photo()
         try:
             view = perceive(picture, self._detector, kinds)
+            self.fetch_vision()
             self.detector_state = "ready"
         except (InputError, OSError) as error:
             if kinds and self.has_detector():  # It takes none.
@@ -47,7 +48,6 @@ class Models:
         finally:
             if self.detector_state != "ready":
                 self.detector_state = "idle"
-        self.fetch_vision()
         return view
 
     def sees(self) -> bool:
@@ -65,11 +65,11 @@ class Models:
     def vision_state(self) -> VisionState:
         if not self.may_see:
             return "off"
-        if self.sees():
-            return "ready"
         if self._vision_thread is None:
             return "idle"
-        return "downloading" if self._vision_thread.is_alive() else "failed"
+        if self._vision_thread.is_alive():
+            return "loading" if self.sees() else "downloading"
+        return "ready" if self.sees() else "failed"
 
     def download(self) -> Download:
         """How far the detectors are, or once they are here the rest."""

@@ -9,6 +9,7 @@ from math import ceil
 from msgspec.structs import replace
 from PIL import Image
 
+from whichone.data.scenes import own_scene
 from whichone.errors import InputError
 from whichone.game import MAX_OBJECTS, Box, Object, Scene, View
 from whichone.vision.photo import sample_photo
@@ -63,7 +64,7 @@ class Photo:
         return self._with(tuple(t for t in self.view.scene.objects if t is not old))
 
     def _with(self, things: tuple[Object, ...]) -> "Photo":
-        view = replace(self.view, scene=replace(self.view.scene, objects=things))
+        view = replace(self.view, scene=own_scene(replace(self.view.scene, objects=things)))
         return Photo(self.jpeg, view, least_free_id=self._free_id())
 
     def _free_id(self) -> int:

@@ -15,7 +15,7 @@ from whichone.web.requests import Event
 
 Belief = Annotated[list[float], Field(description="A chance for each object, in their order.")]
 DetectorState = Literal["idle", "downloading", "loading", "ready"]
-VisionState = Literal["off", "idle", "downloading", "failed", "ready"]
+VisionState = Literal["off", "idle", "downloading", "loading", "failed", "ready"]
 
 
 class ShownObject(BaseModel):

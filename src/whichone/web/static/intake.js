@@ -22,7 +22,7 @@ function showWait(title, detail = "", share = null) {
 /** Wait by asking, since a phone gives up on a request that takes as long as a download. */
 async function waitForDetector(signal) {
   let now = await api.post("detector");
-  while (now.detector !== "ready" && !signal.aborted) {
+  while ((now.detector !== "ready" || now.vision === "loading") && !signal.aborted) {
     if (now.detector === "idle") {
       const message = NO_DETECTOR[now.download.failed ? "download" : "load"];
       throw Object.assign(new api.ApiError(503), { message });
@@ -31,7 +31,7 @@ async function waitForDetector(signal) {
       const { words, share } = downloaded(now.download);
       showWait("Downloading the detector…", `${words}. This happens only the first time.`, share);
     } else {
-      showWait("Waking the detector…", "The first photo takes a few seconds. Later ones are quick.");
+      showWait("Waking the models…", "The first photo takes a few seconds. Later ones are quick.");
     }
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     now = await refreshStatus();
