@@ -5,8 +5,10 @@ from io import BytesIO
 import pytest
 from calling import begin, move, play, read_back, send
 from fastapi.testclient import TestClient
+from msgspec.structs import replace
 from PIL import Image
 
+from whichone import Box, Object
 from whichone.web import limits
 
 
@@ -232,11 +234,26 @@ def test_only_a_drawn_object_is_renamed_or_removed_and_its_id_is_not_used_again(
 
     drawn = {"label": "lamp", "box": [10, 10, 50, 50]}
     added = client.post("/api/photos/sample/objects", json=drawn)
-    renamed = client.put(f"{objects(added)}/4", json=drawn | {"label": "plate"})
-    assert things(renamed) == [(4, "plate")]
+    renamed = client.put(f"{objects(added)}/1000", json=drawn | {"label": "plate"})
+    assert things(renamed) == [(1000, "plate")]
     assert client.delete(f"{objects(renamed)}/0").status_code == 422
-    removed = client.delete(f"{objects(renamed)}/4")
-    assert things(client.post(objects(removed), json=drawn)) == [(5, "lamp")]
+    removed = client.delete(f"{objects(renamed)}/1000")
+    assert things(client.post(objects(removed), json=drawn)) == [(1001, "lamp")]
+
+
+def test_a_box_drawn_after_a_wrong_find_by_name_is_another_object(client, monkeypatch):
+    def look_for(view, name):
+        lamp = Object(4, "lamp", Box(500, 10, 60, 60), confidence=0.9)
+        return replace(view, scene=replace(view.scene, objects=(*view.scene.objects[:4], lamp)))
+
+    monkeypatch.setattr("whichone.vision.perceive.look_for", look_for)
+    state = move(client, begin(client, photo="sample"), "tell", text="the lamp")
+    assert state["guess"]["id"] == 4
+    state = move(client, state, "reject")
+    drawn = {"label": "lamp", "box": [10, 10, 50, 50]}
+    photo = client.post("/api/photos/sample/objects", json=drawn).json()
+    state = move(client, state, "update", photo=photo["id"])
+    assert state["guess"]["box"] == drawn["box"] and len(state["scene"]["objects"]) == 6
 
 
 def test_a_drawn_plate_is_a_kitchen_item(client, monkeypatch):

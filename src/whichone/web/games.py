@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from whichone.belief import Rejected
 from whichone.data.games import game_record
 from whichone.errors import InputError
-from whichone.game import Answer, Game, Id, Object, Scene, Turn, View
+from whichone.game import MAX_OBJECTS, Answer, Game, Id, Object, Scene, Turn, View
 from whichone.play.match import Match
 from whichone.play.riddle import Riddle
 from whichone.web import limits
@@ -168,6 +168,8 @@ class LiveMatch(LiveGame):
 
     def update(self, source: GameSource, find_room: Callable[["LiveMatch"], object]) -> None:
         before, self._source = self._source, source
+        if not source.has_own_boxes and source.view.photo is before.view.photo:
+            source = source._replace(view=self._with_finds(source.view, before.view))
         try:
             find_room(self)
             self.match.update(**source.arguments())
@@ -220,6 +222,13 @@ class LiveMatch(LiveGame):
                 notices=match.notices,
                 events=list(self._events),
             )
+
+    def _with_finds(self, view: View, before: View) -> View:
+        """Drawing on a photo must not lose what the match has found in it by name."""
+        listed = {thing.id for thing in (*before.scene.objects, *view.scene.objects)}
+        finds = [thing for thing in self.match.scene.objects if thing.id not in listed]
+        things = (*view.scene.objects, *finds)[:MAX_OBJECTS]
+        return replace(view, scene=replace(view.scene, objects=things))
 
     @contextmanager
     def _event(self, event: Event) -> Iterator[None]:

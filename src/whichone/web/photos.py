@@ -20,6 +20,7 @@ SAMPLE = "sample"
 KEPT_SIDE = 1600
 """The longest side that is kept of a photo: more than a screen or a model needs."""
 _OBJECT_BYTES = 1000
+_FIRST_DRAWN_ID = 1000  # Clear of the ids that a match gives to what it finds by name.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Photo:
     view: View
     """Its scene is in the pixels of the upright original, so that the caller can use its boxes."""
     id: str = field(default_factory=new_id)
-    least_free_id: int = 0
+    least_free_id: int = _FIRST_DRAWN_ID
     """A removed box's id is not used again, or what was said of it would hold for another."""
 
     @property

@@ -31,11 +31,20 @@ export class Picture {
       svg("rect", { x, y, width: w, height: h, rx: width / 150, ...more });
     this.holes = objects.map((thing) => this.rectangle(thing, { fill: "black", opacity: 0 }));
     this.rings = svg("g", {});
+    // The hole of a table or a lawn must not light all that stands on it.
+    const isBackdrop = (at) => objects[at].box[2] * objects[at].box[3] > (width * height) / 2;
+    const standing = objects.filter(({ clear }, at) => clear && !isBackdrop(at));
+    const layers = [
+      svg("rect", { fill: "white", ...whole }),
+      ...this.holes.filter((_, at) => isBackdrop(at)),
+      ...standing.map((thing) => this.rectangle(thing, { fill: "white" })),
+      ...this.holes.filter((_, at) => !isBackdrop(at)),
+    ];
     this.node = svg(
       "svg",
       { class: "picture", viewBox: `0 0 ${width} ${height}`, "aria-hidden": true },
       svg("image", { href: image, preserveAspectRatio: "none", ...whole }),
-      svg("mask", { id }, svg("rect", { fill: "white", ...whole }), ...this.holes),
+      svg("mask", { id }, ...layers),
       svg("rect", { class: "veil", mask: `url(#${id})`, ...whole }),
       this.rings,
     );
