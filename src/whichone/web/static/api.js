@@ -47,7 +47,11 @@ export const post = (path, body) => send("POST", path, body);
 
 /** With no time limit: the network may be slow, and a whole class may be ahead in the queue. */
 export const upload = (file, signal) =>
-  call(`photos?${new URLSearchParams({ name: file.name })}`, { method: "POST", body: file, signal });
+  call(`photos?${new URLSearchParams({ name: file.name })}`, {
+    method: "POST",
+    body: file,
+    signal,
+  });
 
 /** The reply, or null if the server has forgotten the thing. */
 export const unlessGone = (request) =>

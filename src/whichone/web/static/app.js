@@ -78,7 +78,11 @@ function onPhoto(shown, file) {
 function showChoices({ agents, default_agent, limits }) {
   const rival = agents.includes("ocvd") && default_agent !== "ocvd" ? "ocvd" : agents.at(-1);
   const playing = match.game.state?.agent ?? default_agent;
-  for (const [id, chosen] of [["agent", playing], ["agent-0", default_agent], ["agent-1", rival]]) {
+  for (const [id, chosen] of [
+    ["agent", playing],
+    ["agent-0", default_agent],
+    ["agent-1", rival],
+  ]) {
     byId(id).append(...agents.map((name) => new Option(name, name, false, name === chosen)));
   }
   byId("question").maxLength = byId("reply").maxLength = limits.question_characters;
@@ -86,7 +90,9 @@ function showChoices({ agents, default_agent, limits }) {
 }
 
 function showModels({ vision, download, first_download }) {
-  const size = first_download ? `The first photo downloads ${megabytes(first_download)} of models.` : "";
+  const size = first_download
+    ? `The first photo downloads ${megabytes(first_download)} of models.`
+    : "";
   setText("first-download", size);
   const model = "the model that sees clothes, actions and materials";
   const words = {

@@ -31,7 +31,8 @@ export function told({ kind, question, answer, text }, unsure) {
     const badge = text ? element("span", "said words", `“${text}”`) : answerBadge(answer, unsure);
     return [words(sentence(question)), badge];
   }
-  if (kind === "description") return [words("You said"), element("span", "said words", `“${text}”`)];
+  if (kind === "description")
+    return [words("You said"), element("span", "said words", `“${text}”`)];
   return [words(`Guess: ${text ?? "a box that has gone"}`), element("span", "said no", "Wrong")];
 }
 

@@ -83,7 +83,8 @@ frame.onpointermove = (event) => {
   if (!anchor) return;
   anchor.dragged ||= Math.hypot(event.clientX - anchor.x, event.clientY - anchor.y) > DRAG;
   const [[x0, y0], [x1, y1]] = [anchor.point, pointOf(event)];
-  if (anchor.dragged) setBox(Math.min(x0, x1), Math.min(y0, y1), Math.abs(x1 - x0), Math.abs(y1 - y0));
+  if (anchor.dragged)
+    setBox(Math.min(x0, x1), Math.min(y0, y1), Math.abs(x1 - x0), Math.abs(y1 - y0));
 };
 
 frame.onlostpointercapture = () => {
@@ -93,7 +94,8 @@ frame.onlostpointercapture = () => {
 };
 
 function askForBox() {
-  byId("drawing-detail").textContent = "Draw the box first: press at one corner, and drag to the other.";
+  byId("drawing-detail").textContent =
+    "Draw the box first: press at one corner, and drag to the other.";
 }
 
 draft.onkeydown = (event) => {

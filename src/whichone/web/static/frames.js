@@ -59,11 +59,15 @@ function questionFrame(inside, round, before, number, unsure) {
   );
   const [question, badge] = told({ kind: "answer", ...turn, text: turn.reply }, unsure);
   question.prepend(`${number}. `);
-  const notes = reason ? [split(objects, sides), worth(reason)] : [fine("I can’t tell what this splits.")];
+  const notes = reason
+    ? [split(objects, sides), worth(reason)]
+    : [fine("I can’t tell what this splits.")];
   notes.push(chances(inside, before, belief));
   if (instead) {
     const gain = instead.reason ? ` (${bits(instead.reason.gain)})` : "";
-    const words = instead.question ? `asked “${sentence(instead.question)}”${gain}` : "guessed by now.";
+    const words = instead.question
+      ? `asked “${sentence(instead.question)}”${gain}`
+      : "guessed by now.";
     notes.push(element("p", "instead", `The planner would have ${words}`));
   }
   return frame(inside, belief, rings, [question, badge, ...category(round)], notes);
@@ -112,10 +116,14 @@ function chances({ regions, target }, before, after) {
 function lastFrame(inside) {
   const { regions, guess, target, rounds } = inside;
   const lit = regions.objects.map(({ id }) => Number(id === guess?.id || id === target?.id));
-  const rings = [[guess, "guess"], [target, "target"]].filter(([thing]) => thing);
+  const rings = [
+    [guess, "guess"],
+    [target, "target"],
+  ].filter(([thing]) => thing);
   const caption = [element("span", "", `After ${counted(rounds.length - 1, "question")}`)];
   const won = guess?.id === target?.id;
-  if (target) caption.push(element("span", `said ${won ? "yes" : "no"}`, won ? "Found it" : "Missed"));
+  if (target)
+    caption.push(element("span", `said ${won ? "yes" : "no"}`, won ? "Found it" : "Missed"));
   const rows = rings.map(([thing, look]) =>
     element("li", "", element("b", look, sentence(look)), " ", thing.description),
   );

@@ -23,7 +23,8 @@ export function open() {
   showOwnGame(match, "own", (inside) => `Played by ${inside.agent}. ${legend(inside)}`);
   showOwnGame(riddle, "asked", () => "The light is what the answers alone say.", "Can’t tell");
   const { objects } = photo.scene;
-  const meant = (match.current ?? riddle.current)?.target ?? (target?.token === photo.token && target);
+  const meant =
+    (match.current ?? riddle.current)?.target ?? (target?.token === photo.token && target);
   const clear = objects.filter((thing) => thing.clear);
   const example = clear[Math.floor(Math.random() * clear.length)] ?? objects[0];
   compare(objects.find(({ id }) => id === meant?.id) ?? example);
@@ -54,7 +55,9 @@ function fillLane(node, { inside, status: outcome }) {
   const frames = framesOf(inside);
   const [view, words] = [element("div", "view"), element("p", "caption")];
   const strip = element("ol", "strip", ...frames.map(card));
-  node.firstChild.append(element("span", `said ${won ? "yes" : "no"}`, won ? "Found it" : "Missed"));
+  node.firstChild.append(
+    element("span", `said ${won ? "yes" : "no"}`, won ? "Found it" : "Missed"),
+  );
   node.lastChild.replaceWith(view, words, strip, element("p", "fine", legend(inside)));
   const show = (round) => {
     const shown = Math.min(round, frames.length - 1);
@@ -94,7 +97,11 @@ async function compare(thing) {
   else replay();
 }
 
-const retry = (thing) => Object.assign(button("Try again", () => compare(thing)), { className: "small" });
+const retry = (thing) =>
+  Object.assign(
+    button("Try again", () => compare(thing)),
+    { className: "small" },
+  );
 
 function showRound(round) {
   slider.value = round;

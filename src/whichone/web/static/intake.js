@@ -7,7 +7,8 @@ import { downloaded, refreshStatus, status } from "./status.js";
 
 const POLL_MS = 500;
 const NO_DETECTOR = {
-  download: "I couldn’t download the detector. Check the server’s connection; its terminal says more.",
+  download:
+    "I couldn’t download the detector. Check the server’s connection; its terminal says more.",
   load: "I couldn’t start the detector. The server’s terminal says why.",
 };
 let handlers, taking;
@@ -78,7 +79,10 @@ export function listenForPhotos(given) {
     stopTaking();
     handlers.onGiveUp();
   };
-  for (const [button, input] of [["pick", "file"], ["shoot", "camera"]]) {
+  for (const [button, input] of [
+    ["pick", "file"],
+    ["shoot", "camera"],
+  ]) {
     byId(button).onclick = () => byId(input).click();
     byId(input).onchange = ({ target }) => {
       takeFile(target.files[0]);

@@ -90,7 +90,8 @@ function renderQuestion(state, belief) {
 }
 
 function renderGuess({ guess, confidence, scene }, belief) {
-  const title = confidence < 0.5 ? `Could it be ${guess.description}?` : `It’s ${guess.description}.`;
+  const title =
+    confidence < 0.5 ? `Could it be ${guess.description}?` : `It’s ${guess.description}.`;
   showPrompt("match", "My guess", title, `I’m ${percent(confidence)} sure.`);
   reply.placeholder = "Or say what it is";
   showPhase("match", "guessing");
@@ -171,7 +172,11 @@ for (let rank = 0; rank < SUSPECTS; rank++) {
   const bar = element("span", "bar", element("i", ""));
   byId("suspects").append(element("li", "", element("span", ""), element("b", ""), bar));
 }
-for (const [id, answer] of [["yes", "yes"], ["no", "no"], ["unsure", "n/a"]]) {
+for (const [id, answer] of [
+  ["yes", "yes"],
+  ["no", "no"],
+  ["unsure", "n/a"],
+]) {
   byId(id).onclick = () => say(answer);
 }
 byId("words").onsubmit = async (event) => {
@@ -186,8 +191,10 @@ byId("stop").onclick = () => game.move("guess");
 byId("right").onclick = () => game.move("reveal", signed({ object: game.state.guess.id }));
 byId("wrong").onclick = () => game.move("reject");
 byId("show").onclick = byId("lost-show").onclick = giveUp;
-byId("reveal").onclick = () => game.move("reveal", signed({ object: showing.picked.id, gave_up: true }));
+byId("reveal").onclick = () =>
+  game.move("reveal", signed({ object: showing.picked.id, gave_up: true }));
 byId("match-download").onclick = () => game.download();
-for (const id of ["match-again", "match-restart", "match-retry"]) byId(id).onclick = () => game.start();
+for (const id of ["match-again", "match-restart", "match-retry"])
+  byId(id).onclick = () => game.start();
 byId("either-or").checked = load("either-or");
 agentField.onchange = byId("either-or").onchange = changeSetting;

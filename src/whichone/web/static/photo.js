@@ -74,4 +74,6 @@ export async function changeBox(place, drawn) {
 export const drawnObjects = () => photo.scene.objects.filter(({ drawn }) => drawn);
 
 const inPixels = (shares, { width, height }) =>
-  shares.map((share, at) => Math.max(at < 2 ? 0 : 1, Math.round(share * (at % 2 ? height : width))));
+  shares.map((share, at) =>
+    Math.max(at < 2 ? 0 : 1, Math.round(share * (at % 2 ? height : width))),
+  );

@@ -85,7 +85,10 @@ function renderEnd({ target, guess, status, turns, scene }) {
   else if (guess) showPrompt("riddle", "Not this time", "That’s not the one.", detail);
   else showPrompt("riddle", "You gave up", "Here it is.", detail);
   showPhase("riddle", "over");
-  const marks = [[guess, "wrong"], [target, "right"]];
+  const marks = [
+    [guess, "wrong"],
+    [target, "right"],
+  ];
   stage.show(scene, { belief: stage.spotlight(scene, target, guess), marks });
 }
 

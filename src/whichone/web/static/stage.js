@@ -65,7 +65,8 @@ export function show(shown, options = {}) {
   scene.objects.forEach((thing, index) => {
     const offered = onPick ? thing.clear : thing.drawn && !belief;
     const outlined = byId("show-all").checked || leaders.includes(index) || offered;
-    const byBelief = strengths[index] < 0.1 ? "faint" : oneLeads && strengths[index] === 1 ? "leading" : "";
+    const byBelief =
+      strengths[index] < 0.1 ? "faint" : oneLeads && strengths[index] === 1 ? "leading" : "";
     const look = lookOf(thing) ?? (outlined ? byBelief : "unseen");
     boxes[index].className = `box ${look}`;
     boxes[index].disabled = !onPick;
@@ -87,7 +88,8 @@ export const spotlight = ({ objects }, ...things) =>
 
 function point(thing) {
   scene.objects.forEach(({ id }, index) => {
-    for (const node of [boxes[index], tags[index]]) node.classList.toggle("pointed", id === thing?.id);
+    for (const node of [boxes[index], tags[index]])
+      node.classList.toggle("pointed", id === thing?.id);
   });
 }
 
@@ -110,7 +112,8 @@ stage.onclick = (event) => {
   if (!showing?.onPick || !event.detail) return;
   const { clientX: x, clientY: y } = event;
   const again = lastTap?.shown === drawnAs && Math.hypot(x - lastTap.x, y - lastTap.y) < FINGER / 2;
-  if (!again || list.value === "") lastTap = { x, y, shown: drawnAs, found: objectsAt(event), turn: 0 };
+  if (!again || list.value === "")
+    lastTap = { x, y, shown: drawnAs, found: objectsAt(event), turn: 0 };
   else if (event.timeStamp - lastTap.time > 300) lastTap.turn++; // Not in a double tap.
   lastTap.time = event.timeStamp;
   const { found, turn } = lastTap;
@@ -128,7 +131,8 @@ const overlap = ([x, y, width, height], [left, top, wide, high]) =>
 function arrangeTags() {
   const { clientWidth: stageWidth, clientHeight: stageHeight } = stage;
   const sizes = tags.map((tag) => [tag.offsetWidth, tag.offsetHeight]);
-  const boxAt = (index) => scene.objects[index].box.map((length) => (length * stageWidth) / scene.width);
+  const boxAt = (index) =>
+    scene.objects[index].box.map((length) => (length * stageWidth) / scene.width);
   const isSeen = (index) => !tags[index].matches(".faint, .unseen");
   // A tag would hide a small object altogether.
   const taken = byPriority

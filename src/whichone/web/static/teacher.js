@@ -25,7 +25,9 @@ function showLinks(links) {
 function showPhoto(photo) {
   byId("shared").hidden = byId("unset").hidden = !photo;
   if (photo && byId("shared").getAttribute("src") !== photo.image) byId("shared").src = photo.image;
-  const found = photo && `Everyone is given this one. I found ${counted(photo.scene.objects.length, "object")}.`;
+  const found =
+    photo &&
+    `Everyone is given this one. I found ${counted(photo.scene.objects.length, "object")}.`;
   setText("shared-detail", found ?? "Until you set one, everyone chooses their own.");
 }
 
@@ -43,7 +45,8 @@ function row({ time, player, mode, target, questions, status }) {
 }
 
 function keeping({ full, saved }) {
-  if (full) return "The class is full, so new games are not kept. Download these, and start a new one.";
+  if (full)
+    return "The class is full, so new games are not kept. Download these, and start a new one.";
   if (saved) return "Each game is saved in the class’s folder as it finishes.";
   return "The games are in memory only. Download them before you stop the server.";
 }
@@ -66,7 +69,8 @@ async function watch() {
     unreachable = false;
   } catch (error) {
     if (error.status === 0) error.message = "I can’t reach the server. I’ll keep trying.";
-    if (error.status === 403) error.message = "The server has a new class. Open the link in its terminal.";
+    if (error.status === 403)
+      error.message = "The server has a new class. Open the link in its terminal.";
     report(error, null);
     unreachable = true;
   }
@@ -87,6 +91,7 @@ listenForPhotos({
 address.onchange = showLink;
 byId("unset").onclick = () => setPhoto(null);
 // The browser streams it to disk. Asking first means that a failure is told here.
-byId("export").onclick = () => attempt(() => refresh().then(() => location.assign("api/class/games.zip")));
+byId("export").onclick = () =>
+  attempt(() => refresh().then(() => location.assign("api/class/games.zip")));
 watchStatus();
 watch();
