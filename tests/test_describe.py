@@ -51,6 +51,8 @@ def test_the_callers_attributes_come_before_places():
     assert names(*shirts) == ["the size M shirt", "the size XL shirt"]
     valves = [thing("valve", x, attributes={"open": not x}) for x in (0, 500)]
     assert names(*valves) == ["the open valve", "the valve that is not open"]
+    bags = [thing("bag", x, attributes={"weight_kg": kg}) for x, kg in ((0, 1), (500, 2))]
+    assert names(*bags)[0] == "the bag with weight 1 kg"
     jars = [thing("jar", x, attributes={"has_lid": not x}) for x in (0, 500)]
     assert names(*jars) == ["the jar with a lid", "the jar without a lid"]
     assert names(jars[1], thing("jar", 0))[0] == "the jar on the right"
@@ -74,6 +76,19 @@ def test_looks():
     )
     assert describe(people[0], scene, ["red"]) == "the person in red"
     assert noun_phrase("mug", ["on the tray", "red", "big"]) == "big red mug on the tray"
+
+
+def test_people_are_not_ranked_by_height_or_size():
+    people = thing("person", 40, 0, size=40), thing("person", 20, 200), thing("person", 0, 300, 160)
+    said = names(*people)
+    assert (said[0], said[2]) == ("the person at the back", "the person in front")
+    assert "est" not in said[1]
+
+
+def test_doubtful_detections_and_parts_are_no_rivals():
+    box = thing("box", 0, size=300, confidence=0.9)
+    part, phantom = thing("box", 0, confidence=0.6), thing("box", 800, confidence=0.35)
+    assert names(box, part, phantom)[0] == "the box"
 
 
 def test_no_two_objects_get_one_name():

@@ -16,6 +16,7 @@ from whichone.language.labels import is_person, is_plural, plural, with_article,
 from whichone.language.rows import shelf_places
 
 _LIKELY = 0.3  # A person does not count what the detector itself hardly believes in.
+_RIVAL = 0.5  # Nor does an object need telling from what is probably not there.
 _SURE = 0.7  # A landmark that is not there would be worse than none.
 _CLEAR_GAP = 0.04  # Centres closer than this share of the picture have no obvious order.
 _CLEAR_RATIO = 1.5  # Nor do areas closer than this.
@@ -25,6 +26,7 @@ _MOST_QUALITIES = 8  # Of one object. Their combinations are searched.
 
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _EXTREMES = {"left": "leftmost", "right": "rightmost", "top": "highest", "bottom": "lowest"}
+_BY_SIZE = ("the smallest {}", "the biggest {}")
 _AXES = (("left", "right"), ("top", "bottom"))
 _FOLLOWS_NOUN = re.compile(
     r"(?:in|on|at|by|with|without|near|next|under|behind|beside|inside|above|below|from|for|that|"
@@ -55,7 +57,8 @@ def _listed(items: list[str], last_link: str) -> str:
 
 
 def _name(thing: Object) -> str:
-    return written(thing.label) or "object"
+    name = written(thing.label) or "object"
+    return "ball" if name == "sports ball" else name  # Only COCO calls it so.
 
 
 def noun_phrase(noun: str, qualities: Sequence[str]) -> str:
@@ -131,9 +134,19 @@ def _rivals(thing: Object, scene: Scene) -> list[Object]:
         for other in scene.objects
         if other.id != thing.id
         and f" {_name(other).lower()}".endswith(name)
-        and other.confidence >= min(_LIKELY, thing.confidence)
-        and (other.box.iou(thing.box) < 0.7 or other.confidence == thing.confidence == 1)
+        and (other.confidence == 1 or _is_another(other, thing))
     ]
+
+
+def _is_another(detection: Object, thing: Object) -> bool:
+    """Whether a person would see a second object, and not a part of the first or a speck."""
+    own, other = thing.box, detection.box
+    return (
+        detection.confidence >= min(_RIVAL, thing.confidence)
+        and other.area >= own.area / 25
+        and (other.intersection(own) < 0.8 * other.area or detection.confidence >= _SURE)
+        and other.iou(own) < 0.7
+    )
 
 
 def _qualities(thing: Object, rivals: list[Object], scene: Scene) -> dict[str, set[int | str]]:
@@ -163,12 +176,12 @@ def _known(thing: Object, scene: Scene) -> dict[str, str]:
 
 
 def _as_quality(attribute: Attribute) -> str:
-    said, key = attribute.said, attribute.key
+    said = attribute.said
     if not attribute.true:
         lacks = said.startswith("has ")
         return f"without {with_article(said.removeprefix('has '))}" if lacks else f"not {said}"
     # "The size M shirt", but "the mug with owner Ann".
-    return f"with {said}" if key not in (None, "size") and said.startswith(f"{key} ") else said
+    return f"with {said}" if attribute.asked else said
 
 
 def _places(
@@ -176,10 +189,13 @@ def _places(
 ) -> Iterator[_Place]:
     """Every true way to single it out by where it is. There is always one."""
     own, *others = (_centre(each.box, scene) for each in (thing, *rivals))
-    yield from _counts(own, others)
+    person = is_person(thing.label)
+    yield from _counts(own, others, person)
     ratios = [(thing.box.area or 1) / (rival.box.area or 1) for rival in rivals]
     if min(ratios) >= _CLEAR_RATIO or max(ratios) <= 1 / _CLEAR_RATIO:
-        yield _Place(2.5, f"the {'biggest' if ratios[0] > 1 else 'smallest'} {{}}")
+        # People differ in size by their distance, more than by their build.
+        far, near = ("the {} at the back", "the {} in front") if person else _BY_SIZE
+        yield _Place(2.5, near if ratios[0] > 1 else far)
     if not ends_in_noun:
         return  # In "the cup on the tray on the left", which is on the left?
     if landmark := _landmark(thing, rivals, scene):
@@ -188,7 +204,7 @@ def _places(
     if all(abs(share - 0.5) >= _CLEAR_GAP for share in own):
         corner = _corner(own)
         neighbours = [other for other in others if _corner(other) == corner]
-        for effort, wording in _counts(own, neighbours) if neighbours else [(0, "the {}")]:
+        for effort, wording in _counts(own, neighbours, person) if neighbours else [(0, "the {}")]:
             yield _Place(2 * effort + 2.5, f"{wording} at the {corner}")
 
 
@@ -207,14 +223,14 @@ def _sides(own: _Point, others: list[_Point]) -> Iterator[_Place]:
             yield _Place(2, "the {} in the middle")
 
 
-def _counts(own: _Point, others: list[_Point]) -> Iterator[_Place]:
-    """Its place from the nearest end, across and down."""
+def _counts(own: _Point, others: list[_Point], person: bool) -> Iterator[_Place]:
+    """Its place from the nearest end, across and down. Nobody speaks of "the highest person"."""
     for axis, gap in enumerate(_gaps(own, others)):
         ahead = sum(other[axis] < own[axis] for other in others)
         behind = sum(other[axis] > own[axis] for other in others)
         place, end = min((1 + ahead, _AXES[axis][0]), (1 + behind, _AXES[axis][1]))
         doubt = 0 if gap >= _CLEAR_GAP else 4 if gap else math.inf
-        yield _Place(1.5 * place + axis / 4 + doubt, _counted(place, end))
+        yield _Place(1.5 * place + axis * (100 if person else 0.25) + doubt, _counted(place, end))
 
 
 def _gaps(own: _Point, others: list[_Point]) -> list[float]:
