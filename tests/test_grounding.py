@@ -134,6 +134,7 @@ def test_the_caller_s_relations_win_over_boxes():
     scene = Scene(640, 480, things)
     assert fitting("the mug on the tray", scene) == [2]
     assert fitting("the cup that the person is holding", scene) == [1]
+    assert fitting("what the woman on the right is holding", scene) == [1]
     assert answer("is she holding a mug?", scene, things[3]) == "yes"
 
 
@@ -165,6 +166,10 @@ def test_places_on_a_shelf(text, place):
         ("the fire extinguisher on the left", ["fire extinguisher"]),
         ("the multimeter", ["multimeter"]),
         ("the woman by a pile of bears", ["person", "bears"]),
+        ("the left coke can", ["coke can"]),
+        ("you can eat it", []),
+        ("the picture frame", ["picture frame"]),
+        ("the cup on the left of the picture", ["cup"]),
         ("the blue one", []),
         ("asdf", []),
     ],

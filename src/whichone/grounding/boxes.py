@@ -103,7 +103,9 @@ class Boxes:
         """[i, j]: how well the boxes and the kinds allow for it."""
         related, able = self._geometry.related, self._can_be(relation)[:, None]
         match relation:
-            case "held by" | "worn by":
+            case "held by":
+                return related("overlapping") * related("at hand") * able
+            case "worn by":
                 return related("overlapping") * able
             case "in":
                 return np.maximum(related("within"), related("overlapping") * 0.55)

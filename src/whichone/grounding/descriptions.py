@@ -17,6 +17,8 @@ from whichone.language.english.parsing import (
     parse,
     without_personal,
 )
+from whichone.language.english.spelling import words_of
+from whichone.vision.kinds import KINDS
 
 _OUT_OF_PLAY = 3.0  # An object out of play sets the scale only if it leads by these log odds.
 
@@ -50,7 +52,14 @@ def ground_description(text: str, view: View, among: Flags | None = None) -> Flo
 def names_in(text: str) -> list[str]:
     """The things in a description that a detector could look for, the target's own first."""
     options = parse(without_personal(lexicon_of().terms(text[:MAX_LENGTH])))
-    return list(dict.fromkeys(name for said in options for name in _names(said)))
+    words = f" {' '.join(words_of(text[:MAX_LENGTH]))} "
+    if words.startswith(" the ") and _is_a_kind(words[5:-1]):  # "The lime" is no colour.
+        return [words[5:-1]]
+    compounds = sorted((name for name in KINDS if " " in name and f" {name} " in words), key=len)
+    names = (name for said in options for name in _names(said))
+    # The parser may have read "top hat" as a place and a hat.
+    whole = ([name, *(c for c in compounds if f" {name} " in f" {c} ")][-1] for name in names)
+    return list(dict.fromkeys(whole))
 
 
 def read(listener: Listener, text: str) -> tuple[list[Description], str]:
@@ -105,12 +114,15 @@ def _named(judge: Judge, parts: Parts) -> Floats:
     return np.prod([np.ones(len(people)), *fits], axis=0)
 
 
+def _is_a_kind(name: str) -> bool:
+    return name in KINDS and KINDS[name].role in ("thing", "worn")
+
+
 def _names(said: Description) -> Iterator[str]:
     for noun in (noun for row in said.nouns for noun in row):
-        if names_a_person(noun) or names_a_body_part(noun):
-            yield "person"
-        else:
-            yield " ".join([*said.modifiers[-1:], noun.text])
+        name = " ".join([*said.modifiers[-1:], noun.text])
+        bodily = names_a_person(noun) or names_a_body_part(noun)
+        yield "person" if bodily and not _is_a_kind(name) else name
     if not said.nouns and said.garments:
         yield said.garments[-1].text
     elif not said.nouns and said.marks & {"a", "the"} and not said.marks & {"one", "he"}:

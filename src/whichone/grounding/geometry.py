@@ -103,6 +103,7 @@ class Geometry:
         before = _over(base[None] - base[:, None], 0, 0.02)
         # A rider is the larger box, and is on the bicycle all the same.
         astride = _over(-gap, 0, 0.005) * _over(in_line, 0.5, 0.1) * self._ahead("bottom") * 0.8
+        middle = (start + end)[:, 1] / 2
         chances = {
             "near": near,
             "nearest": near,
@@ -111,7 +112,10 @@ class Geometry:
             "on": np.maximum(on, astride),
             "within": _over(covered.prod(axis=2), 0.6, 0.1) * smaller,
             "overlapping": np.maximum(on, _over(-gap, -0.005, 0.006) * 0.7 * smaller),
-            "astride": astride,
+            # Not down at the other's feet.
+            "at hand": _over(
+                (end[None, :, 1] - middle[:, None]) / (size[None, :, 1] + 1e-9), 0.12, 0.05
+            ),
             "left of": self._ahead("right"),
             "right of": self._ahead("left"),
             "higher than": self._ahead("bottom"),

@@ -39,7 +39,7 @@ from whichone.grounding.verdict import (
     negated,
 )
 from whichone.language.english.grammar import Role
-from whichone.language.english.lexicon import is_top
+from whichone.language.english.lexicon import TERMS, is_top
 from whichone.language.english.parsing import SKIN, Description
 from whichone.language.meaning import Layout
 
@@ -185,6 +185,9 @@ class Judge:
         for garment in said.garments:
             if garment.text not in coloured or garment.text not in _ANY_TOP:
                 looks.append(self.judge(Wears(garment), among))
+        if self.sight and any(relation == "holding" for relation, _ in said.links):
+            # The model sees the bottle beside a man as well as the one in his hand.
+            looks.append(self.judge(Has(TERMS["holding something"]), among))
         if "wearing" in said.marks and not (looks or said.links):
             looks.append(guessed(np.full(len(among), USUAL)))
         return looks

@@ -25,6 +25,7 @@ from whichone.language.english.lexicon import (
     familiar,
 )
 from whichone.language.english.nouns import NEIGHBOURS
+from whichone.language.english.parsing import names_a_person
 from whichone.language.english.spelling import words_of
 from whichone.language.english.traits import LOOSE_CLASSES, SHARP_CLASSES
 from whichone.language.labels import COCO_SUPERCATEGORY, group_of, spoken
@@ -41,6 +42,7 @@ class Kinds:
     def __init__(self, scene: Scene) -> None:
         self._things = scene.objects
         self.labels = [spoken(thing.label) for thing in scene.objects]
+        self._names = {*self.labels, *(spoken(name) for t in scene.objects for name in t.aliases)}
         self._groups = [group_of(thing) for thing in scene.objects]
         self.people = self.chances("person") > _NAME_IN_DOUBT[1]
         kinds = [_coco_label(label) or label for label in self.labels]
@@ -74,7 +76,7 @@ class Kinds:
     def _named(self, noun: Term) -> Floats:
         things = zip(self._things, self._groups, strict=True)
         chances = np.array([self._fit(thing, group, noun) for thing, group in things])
-        if noun.value not in CLASS_NAMES and noun.text in self.labels:
+        if noun.value not in CLASS_NAMES and noun.text in self._names:
             # Where one is labelled a mug, the cup beside it is hardly "the mug".
             return np.where(chances < _SORT_OF, chances.clip(max=_HARDLY), chances)
         return chances
@@ -128,6 +130,8 @@ def _name_fit(label: str, group: str | None, noun: Term) -> float:
     if names.intersection(words_of(label)):
         # "The hex one" is the hex bolt, but "the tape" is hardly the tape measure.
         return _MAYBE if asked else _SAME
+    if coco == "person":  # In the dictionary, a pacifier may be a person.
+        return _MAYBE if names_a_person(noun) or noun.value == "hand" else 0
     if label in _VESSELS and asked and share_under(asked, "food") > 0.2:
         return _HARDLY  # People call a bottle by what is in it.
     if head and asked and (share_under(asked, head) or _neighbours(head, asked)):
@@ -149,7 +153,7 @@ def _class_fit(label: str, group: str | None, name: str) -> float:
             return _SORT_OF if share else 0
         if group:
             return (_SORT_OF if share else 0) if group in _LIVING else 0
-        return _SORT_OF if share > 0.6 else _MAYBE if share > 0.4 else 0
+        return _SORT_OF if share > 0.7 else _MAYBE if share > 0.4 else 0
     if head and any(share_under(head, one) for one in LOOSE_CLASSES.get(name, "").split(", ")):
         return _SORT_OF
     living = group in _LIVING or (head and share_under(head, "organism") == 1)

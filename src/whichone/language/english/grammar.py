@@ -146,7 +146,7 @@ GRAMMAR = {
         "their back, left arm, right arm, number",
     },
     Role.FILLER: {
-        "": "is, are, was, were, be, being, been, am, does, do, did, can, could, would, will, "
+        "": "is, are, was, were, be, being, been, am, does, do, did, could, would, will, "
         "isnt, arent, doesnt, dont, s, its, this, that, thats, these, those, they, their, there, "
         "you, your, we, our, i, my, u, object, item, thing, something, anything, stuff, side, "
         "part, portion, section, area, region, piece, slice, pair, bunch, group, set, stack, pile, "

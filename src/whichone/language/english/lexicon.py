@@ -62,6 +62,7 @@ DENIED = "!"
 """Before an attribute's words, it stands for their opposite."""
 
 _LETTER_SIZES = {"size s": "small", "size m": "medium", "size l": "large", "size xl": "extra large"}
+_KEPT_ROLES = (Role.NOUN, Role.COLOUR, Role.GARMENT, Role.MARK)  # A label does not change these.
 _PAIRS = ("open closed", "open shut", "full empty", "clean dirty", "wet dry", "new old", "hot cold")
 _OPPOSITES: dict[str, list[str]] = {}
 for _first, _second in (pair for words in _PAIRS for pair in permutations(words.split())):
@@ -173,7 +174,7 @@ def _kind_terms(kinds: Iterable[str]) -> Iterator[tuple[str, Term]]:
         words = words_of(kind)
         # People shorten a "hex bolt" to a "bolt", or ask for "the hex one".
         for name in (*(word for word in words if word not in TERMS), " ".join(words)):
-            if name not in TERMS or TERMS[name].role not in (Role.NOUN, Role.COLOUR, Role.GARMENT):
+            if name not in TERMS or TERMS[name].role not in _KEPT_ROLES:
                 forms = (plural(name), f"{name}s", name.replace(" ", ""), name)
                 yield from ((text, Term(Role.NOUN, name, text)) for text in forms)
 

@@ -67,7 +67,7 @@ NOUNS = {
     "tennis racket, racket, racquet, tennis racquet, tennis bat": "tennis racket",
     "bottle, flask": "bottle",
     "jar": "bottle .55, vase .5, cup .3, bowl .3",
-    "a can, the can, soda can, jug": "bottle .45, cup .4",
+    "can, jug": "bottle .45, cup .4",
     "wine glass, wineglass, goblet": "wine glass, cup .3",
     "glass": "wine glass, cup .7, vase .45, bottle .35",
     "cup, teacup": "cup, wine glass .35",

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from whichone.language.english.dictionary import entry, is_verb, share_under
 from whichone.language.english.grammar import Role
-from whichone.language.english.lexicon import NOUN_FITS, Term
+from whichone.language.english.lexicon import NOUN_FITS, TERMS, Term
 
 INVERSES = {"on": "with", "in": "with", "with": "on", "above": "below", "below": "above"}
 for _one, _other in (
@@ -32,6 +32,21 @@ _CHOICES = (
     *("man woman", "boy woman", "adult child", "sitting standing"),
 )
 _RELATED = {"on", "in", "near", "with", "wearing", "doing", "from", "of"}
+_HANDLING = ("holding", "wearing", "riding")
+_SUBJECTS = {
+    "it",
+    "you",
+    "i",
+    "we",
+    "he",
+    "she",
+    "they",
+    "that",
+    "which",
+    "be",
+    "someone",
+    "people",
+}
 _AMOUNTS = {"piece", "pieces", "slice", "pair", "bunch", "group", "set", "stack", "pile", "kind"}
 
 Phrase = tuple[Term, list[Term]]
@@ -74,11 +89,16 @@ def parse(terms: list[Term]) -> list[Description]:
     # "Is the car red?" asks about the colour, where "is it the red car?" takes one to be red.
     if len(terms) > 1 and terms[0].text in ("is", "are", "does", "do") and _is(terms[1], "the"):
         terms = [Term(Role.MARK, "subject"), *terms]
-    general = bool(_AUXILIARIES & {term.text.partition(" ")[0] for term in terms})
+    terms = [_can(term, terms[:at], terms[at + 1 :]) for at, term in enumerate(terms)]
+    general = bool(
+        _AUXILIARIES & {term.text.partition(" ")[0] for term in terms if term.role is not Role.NOUN}
+    )
     pairs = zip([_NOTHING, *terms], terms, strict=False)
     terms = [term for before, term in pairs if not (before.text in _AMOUNTS and _is(term, "of"))]
     kept = (term for term in _with_verbs(terms, general) if term.role is not Role.FILLER)
     terms = _in_context(list(kept))
+    if terms and terms[0].text == "what" and terms[-1].value in _HANDLING:
+        terms = terms[1:]  # "What the kid is holding".
     if not terms or (_is(terms[0], "open") and terms[0].text != "who") or _offers_a_choice(terms):
         return []
     if general and not {"have", "has", "see", "wear"} & {term.text for term in terms}:
@@ -126,6 +146,17 @@ def names_a_body_part(term: Term) -> bool:
 
 def _is(term: Term, *marks: str) -> bool:
     return term.role is Role.MARK and term.value in marks
+
+
+def _can(term: Term, before: list[Term], after: list[Term]) -> Term:
+    """A noun in "the coke can", but not in "can it fly" or "you can eat it"."""
+    if term.text != "can":
+        return term
+    neighbours = {one.text.split()[0] for one in (*before[-1:], *after[:1]) if one.text}
+    verb = not before or (
+        after and neighbours & _SUBJECTS and after[0].text not in ("that", "which")
+    )
+    return Term(Role.FILLER, "", "can") if verb and after else term
 
 
 def _offers_a_choice(terms: list[Term]) -> bool:
@@ -189,10 +220,16 @@ def _in_context(terms: list[Term]) -> list[Term]:
             term = term if describes else Term(Role.GARMENT, "top", "top")
         elif term.value in ("big", "small") and after.role is Role.GARMENT:
             term = Term(Role.UNKNOWN, "", term.text)  # "Short hair".
-        elif term.text in ("shelf", "shelves") and _is(before, "a", "the"):
-            term = Term(Role.NOUN, "shelf", term.text)  # Unlike "the top shelf", which is a place.
+        elif term.text in ("shelf", "shelves", "column") and _is(before, "a", "the"):
+            term = Term(
+                Role.NOUN, entry(term.text) or "", term.text
+            )  # Unlike "the top shelf", which is a place.
         elif term.value == "close" and _is(after, "the") and before.role is not Role.MARK:
             term = Term(Role.RELATION, "nearest", "by")  # "The cup nearest the plate".
+        elif _is(term, "picture", "viewer") and _is_a_thing_here(term, settled, after):
+            name = term.text.removeprefix("the ")
+            settled += [Term(Role.MARK, "the")] * (name != term.text)
+            term = TERMS[name] if name == "screen" else Term(Role.NOUN, name, name)
         elif term.text in ("up", "down") and is_verb(before.text):
             continue  # "Kneeling down".
         elif term.text == "third" and before.value in (*_SIDES, "middle") and not describes:
@@ -208,6 +245,14 @@ def _in_context(terms: list[Term]) -> list[Term]:
             term = Term(Role.UNKNOWN, "", term.text)
         settled.append(term)
     return settled
+
+
+def _is_a_thing_here(term: Term, before: list[Term], after: Term) -> bool:
+    """As in "the picture on the wall" or "with a camera", but not "left of the picture"."""
+    if term.text in ("us", "me", "viewer") or _is(after, "of"):
+        return False
+    related = any(t.role in (Role.RELATION, *_THINGS) or _is(t, "of", "from") for t in before)
+    return not related or _is(before[-1], "a") or after.role is Role.NOUN
 
 
 def _whose_hand(before: list[Term]) -> int | None:
@@ -311,7 +356,8 @@ def _names_a_thing(phrase: list[Term]) -> bool:
 def _target_first(phrases: list[Phrase]) -> list[Phrase]:
     """Turn "is a man holding it" and "the one a man is holding" into "is it held by a man"."""
     (_, subject), (relation, last) = phrases[0], phrases[-1]
-    if len(phrases) != 2 or len(last) > 1 or (last and not _is(last[0], "it")):
+    simple = len(phrases) == 2 or relation.value in _HANDLING
+    if not simple or len(last) > 1 or (last and not _is(last[0], "it")):
         return phrases
     subject = [_PERSON if _is(term, "he") else term for term in subject]
     if last:
@@ -323,7 +369,7 @@ def _target_first(phrases: list[Phrase]) -> list[Phrase]:
     if relation.role is not Role.RELATION or not _names_a_thing(doer):
         return phrases
     inverse = INVERSES.get(relation.value, relation.value)
-    return [(_NOTHING, target), (Term(Role.RELATION, inverse, inverse), doer)]
+    return [(_NOTHING, target), (Term(Role.RELATION, inverse, inverse), doer), *phrases[1:-1]]
 
 
 def _gather(into: Description, phrase: list[Term]) -> None:

@@ -141,6 +141,7 @@ SHARP_CLASSES = {
 }
 LOOSE_CLASSES = {
     "drink": "beverage",
+    "dessert": "dessert, baked goods",
     "furniture": "furniture",
     "appliance": "home appliance",
     "electronic": "electronic equipment",
