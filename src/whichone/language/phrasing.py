@@ -152,6 +152,11 @@ _PLAIN_WORDINGS: dict[Meaning, str] = {
     Near(_OTHER): "next to the {other}",
     **dict(_on_shelves()),
 }
+_EVERYDAY_NAMES: dict[Meaning, str] = {
+    Kind("sports ball"): "a ball",
+    Kind("sports item"): "sports equipment",
+    Kind("accessory"): "something you wear or carry",
+}
 _PATTERNS = {wording: pattern for pattern, wordings in _WORDINGS.items() for wording in wordings}
 _PATTERNS |= {wording: pattern for pattern, wording in _PLAIN_WORDINGS.items()}
 
@@ -205,7 +210,7 @@ def plainly(meaning: Meaning) -> str:
     """What follows "is it", as one would put it to a person."""
     if isinstance(meaning, Either):
         return " or ".join(map(plainly, clauses_of(meaning)))
-    wording = _PLAIN_WORDINGS.get(renamed(meaning))
+    wording = _EVERYDAY_NAMES.get(meaning) or _PLAIN_WORDINGS.get(renamed(meaning))
     return _filled(wording, meaning) if wording else wordings_of(meaning)[0]
 
 
@@ -300,7 +305,9 @@ class Reader:
         for wording, kind, other in self._with_open_names(words):
             if wording in _PATTERNS:
                 return renamed(_PATTERNS[wording], kind, other)
-        return None
+        return next(
+            (known for known, name in _EVERYDAY_NAMES.items() if _words(name) == words), None
+        )
 
     def _with_open_names(self, words: tuple[str, ...]) -> Iterator[tuple[str, str, str]]:
         """The words with none, one or two known names swapped for slots, and those names."""

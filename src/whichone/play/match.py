@@ -28,7 +28,7 @@ from whichone.play.listening import (
     understood,
 )
 from whichone.play.loop import MAX_QUESTIONS, Questions, Rounds, open_dialogue
-from whichone.play.naming import telling_looks
+from whichone.play.naming import looks_to_name
 from whichone.play.roles import Agent
 from whichone.play.sources import Source, digest, image_id, read_source
 from whichone.play.views import Views, for_guesser
@@ -138,7 +138,7 @@ class Match:
         """The guess as a person would name it."""
         if (guess := self.guess) is None:
             return None
-        looks = telling_looks(self._views.candidates, self.scene.objects.index(guess))
+        looks = looks_to_name(self._belief, self.scene.objects.index(guess))
         return describe(guess, self.scene, looks)
 
     @property

@@ -2,15 +2,32 @@
 
 import numpy as np
 
-from whichone.game import View
-from whichone.language.meaning import Layout
+from whichone.belief import Belief
+from whichone.game import Answer, View
+from whichone.language.labels import plain, with_article
+from whichone.language.meaning import Layout, Seen
 from whichone.players.planner.manners import seen
 
 _MOST_COMPARED = 5
 _PLAINLY_SO, _LEAST_LEAD = 0.75, 0.45  # Chances of a yes: its own, and over any rival's.
 
 
-def telling_looks(view: View, index: int) -> list[str]:
+def looks_to_name(belief: Belief, index: int) -> list[str]:
+    """The person's own name for an object, and a look that they granted or else one that tells."""
+    thing = belief.view.scene.objects[index]
+    said = " ".join(plain(told.words) for told in belief.told)
+    names = [name for name in thing.aliases if thing.confidence < 1 and f" {name} " in f" {said} "]
+    granted = [
+        question.meaning.words
+        for question, answer, fits, _ in belief.heard.values()
+        if isinstance(question.meaning, Seen)
+        and answer is Answer.YES
+        and fits[..., index].mean() > 0.5
+    ]
+    return [*map(with_article, names[:1]), *(granted[:1] or _telling_looks(belief.view, index))]
+
+
+def _telling_looks(view: View, index: int) -> list[str]:
     """How an object looks, as far as that tells it from its like: "wearing a red shirt"."""
     layout = Layout(view.scene)
     if view.photo is None or not layout.labels[index]:

@@ -21,6 +21,7 @@ _LOST = 0.8  # With this chance that the object is not in view, it is time to as
 _HESITATION_COST = 0.85  # The share of a question's gain that is lost where a person must hesitate.
 _CHECK_EASE, _NEW_CHECK_EASE = 0.2, 0.5  # Of an earlier question again, and of a new one.
 _NEAR_NAME, _NAMES_TRIED = 0.005, 2
+_CLEAR, _WORTH_ASKING = 0.75, 0.06  # With such a lead, a question must be worth so many bits.
 _ENTAILED = 0.002
 _MISSED = 0.1  # Up to this chance that it was not found is no reason to go on asking.
 _SPARE_QUESTIONS = 3  # With no more than the doubt needs, gain comes before ease.
@@ -132,7 +133,10 @@ class Interviewer:
         ease = self._ease(proposals, openness, dialogue, belief)
         worth = gain * np.concatenate([ease, np.full(len(checks), _CHECK_EASE)])
         best = int(worth.argmax())
-        if worth[best] <= 1e-9:
+        chances = belief.chances[:-1]
+        clear = dialogue.may_stop and dialogue.sure is None and self._worlds.detected
+        clear = clear and belief.of_winning.max() >= _CLEAR * chances.sum()
+        if worth[best] <= (_WORTH_ASKING if clear else 1e-9):
             return None
         is_check = best >= len(proposals) or bool(openness[best] < NEWS and belief.events)
         reason = belief.reason(yes[best], gain[best], is_check)
@@ -152,7 +156,7 @@ class Interviewer:
         self, proposals: list[Proposal], openness: Floats, dialogue: Dialogue, belief: Belief
     ) -> Floats:
         """The share of its gain that each question keeps, for the effort that it takes."""
-        torn = np.array([self._hesitation(proposal.meaning) for proposal in proposals])
+        torn = np.array(list(map(self._hesitation, proposals)))
         ease = np.array([proposal.ease for proposal in proposals]) ** _patience(dialogue, belief)
         ease *= 1 - _HESITATION_COST * (torn @ belief.chances[:-1])
         # A place that is all but settled may serve as a check. What follows from the answers is
@@ -166,7 +170,11 @@ class Interviewer:
         text = proposal.text or with_capitals(f"is it {plainly(proposal.meaning)}?", scene)
         return Question(text).but(meaning=proposal.meaning, chances=proposal.chances)
 
-    def _hesitation(self, meaning: Meaning) -> Floats:
+    def _hesitation(self, proposal: Proposal) -> Floats:
+        if proposal.chances:  # What we cannot see clearly, a person may not either.
+            yes = np.array(list(proposal.chances.values()))
+            return (4 * yes * (1 - yes)) ** 2
+        meaning = proposal.meaning
         if meaning not in self._hesitations:
             layout = self._worlds.plain
             self._hesitations[meaning] = np.full(

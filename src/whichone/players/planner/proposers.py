@@ -39,6 +39,7 @@ _END_OF_ORDER = {"left": 0.47, "right": 0.47, "biggest": 0.4, "top": 0.35, "bott
 _END_OF_ORDER |= {"smallest": 0.35}
 _COUNTING = 0.25
 _HOPE, _LEAST_HOPE = 0.85, 0.55  # With each kind that is denied, people turn sooner to places.
+_WIDER, _OUT_OF_TURN = 1.3, 0.65
 _BEFORE_THE_KIND = 0.7  # What is left of an attribute's ease while the kind is open.
 _ZONES = {"left": 0.5, "right": 0.5, "top": 0.36, "bottom": 0.36}
 _ZONES |= {"left third": 0.34, "right third": 0.34, "top third": 0.27, "bottom third": 0.27}
@@ -131,13 +132,20 @@ class Proposers:
         likely.sort(key=lambda kind: -shares[kind])
         denied = [heard.question for heard in belief.heard.values() if heard.answer is Answer.NO]
         hope = max(_HOPE ** sum(names_kinds(question.meaning) for question in denied), _LEAST_HOPE)
+        narrowed = {self._groups.get(getattr(asked.meaning, "name", "")) for asked in denied}
         for kind in likely:
-            yield Proposal(Kind(kind), hope * (_KIND if kind in self._groups else _GROUP))
+            # From wide to narrow: "furniture?" sounds odd after a no to "a chair?".
+            group = self._groups.get(kind)
+            too_soon = group in likely and shares[group or kind] > _WIDER * shares[kind]
+            too_late = kind in narrowed
+            ease = _KIND if kind in self._groups else _GROUP
+            yield Proposal(Kind(kind), hope * ease * (_OUT_OF_TURN if too_soon or too_late else 1))
         # Only like kinds go together: "a cup or a bowl?", never "a handbag or a train?".
         grouped = [kind for kind in likely if self._groups.get(kind)]
         for first, second in combinations(grouped[:_MAX_PAIRED_KINDS], 2):
             if self._groups[first] == self._groups[second]:
-                yield Proposal(either(Kind(first), Kind(second)), hope * _TWO_KINDS)
+                early = _OUT_OF_TURN if self._groups[first] in likely else 1
+                yield Proposal(either(Kind(first), Kind(second)), hope * _TWO_KINDS * early)
 
     def _of_rows(self, belief: Belief) -> Iterator[Proposal]:
         # One doubtful box would put every count out.
@@ -188,7 +196,11 @@ def granted_kinds(belief: Belief) -> set[str]:
 @lru_cache(maxsize=4096)
 def _of_order(kind: str, count: int) -> list[Proposal]:
     """Ways to tell apart `count` like objects. Four stands for any greater number."""
-    ends = [Proposal(Rank(kind, order), ease) for order, ease in _END_OF_ORDER.items()]
+    odd = ("top", "bottom", "smallest") if kind == "person" else ()  # "The lowest person"?
+    ends = [
+        Proposal(Rank(kind, order), _COUNTING if order in odd else ease)
+        for order, ease in _END_OF_ORDER.items()
+    ]
     counted = [
         Proposal(Rank(kind, order, places), _COUNTING * (1 if order in SIDES[:2] else 0.8))
         for order in list(ORDERS)[:4]
