@@ -1,6 +1,8 @@
 from random import Random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from whichone.game import Box, Object, Scene
 from whichone.language.frames import unframed
@@ -124,3 +126,12 @@ def test_a_question_with_another_meaning_is_not_forced_into_a_known_one(question
 )
 def test_free_english_is_unframed_only_where_it_asks_what_the_object_is(question, plain):
     assert unframed(question) == plain
+
+
+WORDS = "is it you the a dog red , . ? n't or not so which ( :"
+
+
+@given(st.lists(st.sampled_from(WORDS.split())))
+def test_no_meaning_comes_from_words_that_name_none(words):
+    meaning = meaning_of(" ".join(words), READER)
+    assert meaning in (None, DOG, Not(DOG)) and (meaning is None or "dog" in words)

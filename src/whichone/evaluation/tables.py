@@ -14,6 +14,7 @@ class Number(str):
     """A number as it is to be printed. Unlike text, it may begin with a minus sign."""
 
 
+_WIDE = 8  # Columns. More overrun a page at the usual size.
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "%&#_${}"}
     | {sign: f"{{{sign}}}" for sign in "[*"}  # After a row's end, they would be its options.
@@ -50,6 +51,8 @@ class Table(NamedTuple):
         )
         caption = [f"\\caption{{{_latex(' '.join(self.notes))}}}"] if self.notes else []
         opening = [r"\begin{table}", *caption, r"\centering"]
+        if len(self.header) > _WIDE:
+            opening.append(r"\scriptsize\setlength{\tabcolsep}{2pt}")
         opening.append(f"\\begin{{tabular}}{{l{'r' * (len(self.header) - 1)}}}")
         closing = [r"\hline", r"\end{tabular}", r"\end{table}", ""]
         return "\n".join([*opening, r"\hline", header, r"\hline", *rows, *closing])

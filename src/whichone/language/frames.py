@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 _MAX_LENGTH = 500  # In characters.
-_STARTS = 4  # How many of a frame's last words may belong to the body, as "the" may.
+_LONGEST_ENDING = 20  # In words.
+_DOUBTFUL = 4  # How many of a frame's words beside the body may belong to it, as "the" may.
 _CONTRACTIONS = {"n't": " not", "'re": " are", "'ve": " have", "'m": " am", "'d": " would"}
 
 
@@ -104,12 +105,12 @@ def _sentences(question: str) -> list[str]:
 
 def _splits(text: str) -> Iterator[tuple[str, str]]:
     """A frame's opening, and the body that is left between it and a frame's ending."""
-    places = [0, *(space.end() for space in re.finditer(" ", text))]
-    ends = [place for place in places[1:] if len(text) in _frame_ends(text, place)]
+    places = [space.end() for space in re.finditer(" ", text)][-_LONGEST_ENDING:]
+    ends = [place for place in places if len(text) in _frame_ends(text, place)]
     ends = [place for place in ends if not text.startswith("one", place)]  # As in "the left one".
     starts = [place for place in _frame_ends(text, 0) if not _MID_PHRASE.search(text, 0, place)]
-    for start in sorted(starts)[-_STARTS:]:
-        for end in (len(text), *reversed(ends)):
+    for start in sorted(starts)[-_DOUBTFUL:]:
+        for end in (len(text), *reversed(ends[:_DOUBTFUL])):
             if start < end:
                 yield text[:start], text[start:end].strip().replace(" ,", ",")
 

@@ -40,7 +40,7 @@ def require_answered(played: Iterable[Game], agent: str) -> None:
     if 2 * len(unread) > len(turns):
         raise InputError(
             f"The answerer cannot read or judge {len(unread):,} of {len(turns):,} questions of "
-            f"{agent}, such as {unread[0][:80]!r}, so a score would mean nothing. It needs "
-            "--photos for questions about looks. Or bring an --answerer, or use --track protocol "
-            "with an Oracle that was trained on such questions."
+            f"{agent}, such as {unread[0][:80]!r}, so a score would mean nothing. It judges "
+            "kinds and places, and with --photos looks. For more, bring an --answerer, or use "
+            "--track protocol with an Oracle that was trained on such questions."
         )
