@@ -68,10 +68,12 @@ def with_named(scene: Scene, findings: Sequence[Finding], rename: bool = False) 
             continue  # Whether somebody is a lady or a doctor is no detector's to say.
         # A sure object would win under any name it is given, so the name must fit it well.
         elif twin and (twin.label == new.label or finding.chance >= _NEARLY_AS_LIKELY * best):
-            confidence = max(twin.confidence, new.confidence)
-            named = replace(twin, confidence=confidence, salience=max(twin.salience, new.salience))
+            named = replace(twin, confidence=max(twin.confidence, new.confidence))
         else:
             continue
+        # A thing that has been named is in somebody's mind, however small or commonplace it is.
+        weight = finding.chance / max(best, 0.5)
+        named = replace(named, salience=max(named.salience, weight / named.confidence))
         if rename:
             named = _also_called(replace(named, label=finding.name), named.label)
         elif named.label != "person":
