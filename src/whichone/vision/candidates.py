@@ -15,7 +15,7 @@ CONVINCING = 0.2
 _MOST = 60  # Of the unasked, which leaves room for those that are named later.
 # DETR's unlikely findings are mostly hidden or crowded objects, and OWL's mostly nothing.
 _LEAST_CHANCE_COCO, _LEAST_CHANCE = 0.025, 0.15
-_SALIENCE = {"coco": 1.0, "thing": 0.6, "worn": 0.15, "background": 0.15, "part": 0.06}
+_SALIENCE = {"coco": 1.0, "thing": 1.0, "worn": 0.3, "background": 0.3, "part": 0.1}
 _SPECK_COCO, _SPECK = 0.0025, 0.005  # The share of the picture at which salience is halved.
 _LEAST_SIZE_FACTOR = 0.15
 _ONE_BOX = 0.8  # Findings that overlap this much (IoU) are one object, whatever their kinds.
@@ -33,7 +33,9 @@ def scene_of(findings: Iterable[Finding], width: int, height: int) -> Scene:
         role = finding.kind.role
         if role == "worn" and not any(_inside(finding.box, person) for person in people):
             role = "thing"
-        thing = _object(0, finding, scene, _SALIENCE[role])
+        # Among the many things outside COCO, people pick those that are plain to see.
+        clarity = 1.0 if role == "coco" else finding.chance
+        thing = _object(0, finding, scene, _SALIENCE[role] * clarity)
         twin = _twin(thing, things, _ONE_BOX)
         # Both detectors know COCO's kinds, so their word on one is never overruled: it replaces
         # another name that is little likelier, and stays as a rival to one that is much likelier.
