@@ -131,16 +131,18 @@ def pupil(client, photo, seed, waits):
             state = move(route, state, "answer", answer=answer)
 
 
+def spread(waits):
+    waits = sorted(1000 * wait for wait in waits)
+    slow = waits[int(0.95 * len(waits))]
+    return f"median {median(waits):6.1f} ms, 95% {slow:6.1f} ms, of {len(waits):3}"
+
+
 def measure(client, server):
     def report(what, work):
         before = sum(server.cpu_times()[:2])
-        waits = sorted(1000 * wait for wait in work())
+        waits = work()
         cpu = 1000 * (sum(server.cpu_times()[:2]) - before) / len(waits)
-        print(
-            f"{what:44} median {median(waits):6.1f} ms, 95% {waits[int(0.95 * len(waits))]:6.1f} ms"
-            f", server CPU {cpu:6.1f} ms each ({len(waits)})",
-            flush=True,
-        )
+        print(f"{what:44} {spread(waits)}, server CPU {cpu:6.1f} ms each", flush=True)
 
     small, large = list(photos()), list(photos((4032, 3024), count=10, first=20))
     games, alone = [random_game(seed) for seed in range(50)], []
@@ -175,8 +177,8 @@ def measure(client, server):
     class_waits = {"matches": [], "riddles": []}
     first_question(client, next(photos(count=1, first=13)))  # Warms the models.
     report(f"Any move, {PUPILS} players on one photo", a_class)
-    report("  of which answers to the agent", lambda: class_waits["matches"])
-    report("  and questions to the server", lambda: class_waits["riddles"])
+    print(f"{'  of which answers to the agent':44} {spread(class_waits['matches'])}")
+    print(f"{'  and questions to the server':44} {spread(class_waits['riddles'])}")
     if "--class-only" in sys.argv:
         return
     report("Upload to first question, 640 px", lambda: [first_question(client, p) for p in small])
