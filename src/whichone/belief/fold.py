@@ -196,8 +196,10 @@ class Belief:
 
     def by_object(self, weights: Floats) -> Floats:
         """Sums over the worlds, and last the sum for all that is not in view."""
+        return self._unseen_together(weights.sum(axis=0) if self.worlds else weights)
+
+    def _unseen_together(self, sums: Floats) -> Floats:
         count = len(self.view.scene.objects)
-        sums = weights if self.view.exact else weights.sum(axis=-2)
         return np.concatenate([sums[..., :count], sums[..., count:].sum(-1, keepdims=True)], -1)
 
     @cached_property
@@ -245,10 +247,10 @@ class Belief:
                 weights = weights * self._described(event)
         return weights / (weights.sum() or 1.0)
 
-    def yes_by_object(self, yes: Floats | Flags, weights: Floats | None = None) -> Floats:
-        """Chances for each slot, perhaps of several questions, as chances for each object."""
-        weights = self.weights if weights is None else weights
-        return self.by_object(yes * weights) / np.maximum(self.by_object(weights), 1e-300)
+    def yes_by_object(self, yes: Floats | Flags) -> Floats:
+        """Each question's chances for the slots, as its chances for the objects."""
+        sums = np.einsum("qws,ws->qs", yes, self.weights) if self.worlds else yes * self.weights
+        return self._unseen_together(sums) / np.maximum(self.chances, 1e-300)
 
     def openness(self, yes: Floats | Flags) -> Floats:
         """For each question, the chance of its less likely answer if nothing said is wrong."""

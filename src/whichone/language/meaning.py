@@ -142,13 +142,12 @@ class Layout:
         if kind not in self._places:
             members = self.where(Kind(kind))
             at = self.columns(members)
-            keys = self._keys[..., at]
             # Of two that are level, the one listed first comes first.
-            ranks = keys.argsort(axis=-1, kind="stable").argsort(axis=-1)
+            ranks = self._keys.take(at, -1).argsort(kind="stable").argsort()
             ahead = ranks[..., None, :] < ranks[..., None]
-            ahead &= (members & self.counted)[..., None, at]
+            before = (ahead @ (members & self.counted).take(at, -1)[..., None].astype(int))[..., 0]
             places = self._places[kind] = np.zeros(self._keys.shape, int)
-            places[..., at] = np.minimum(1 + ahead.sum(axis=-1), 4) * members[..., at]
+            places[..., at] = np.minimum(1 + before, 4) * members.take(at, -1)
         return self._places[kind][_ORDER_INDEX[order]]
 
     @cached_property
