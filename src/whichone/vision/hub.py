@@ -154,7 +154,7 @@ class _Download:
                 super().__init__(initial=options.get("initial", 0), disable=True)
 
             def update(self, n: int = 1) -> None:
-                self.n += n  # type: ignore[has-type]
+                self.n += n
                 # A file may have two bars, for the network and for the disk.
                 download._received[file] = max(self.n, download._received.get(file, 0))
                 download.last_news = time.monotonic()
