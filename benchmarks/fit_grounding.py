@@ -150,6 +150,27 @@ def refined(start, rows, truth):
     return start + np.r_[turn, 0, -centre @ turn]
 
 
+def fit_trust(photos, folds=3):
+    """How far each probe's yes holds on photographs that it was not fitted to, as a factor on its
+    log odds. Colours share one, and so do materials."""
+    yeses, families = {}, {}
+    for fold in range(folds):
+        probes = dict(fit_probes([one for at, one in enumerate(photos) if at % folds != fold]))
+        for name in (name for name in probes if not name.endswith(" rate")):
+            subject, _, look = name.partition(" ")
+            group = next((group for group in (COLOURS, MATERIALS) if look in group), look)
+            family = families[name] = subject, group
+            for sight, at, truth in examples(photos[fold::folds], name):
+                odds = sight.probe_features(name, [at])[0] @ probes[name]
+                # One doubtful yes to begin with, so that a probe seldom tried is little trusted.
+                yeses.setdefault(family, [(2, True), (2, False)]).extend(
+                    [(odds, truth)] * int(odds > 0)
+                )
+    for name, family in families.items():
+        odds, truth = np.array(yeses[family], float).T
+        yield f"{name} trust", logistic(odds[:, None], truth, 0.01).clip(0, 1)
+
+
 def usual_crops(photos):
     for subject in ("person", "thing"):
         cases = examples(photos, f"{subject} black")
@@ -236,6 +257,7 @@ if __name__ == "__main__":
     looked, photos = heard(labelled("tune")), heard(described("tune"))
     weights = fitted()  # Each stage is fitted over the ones before it.
     weights.update(fit_probes(looked))
+    weights.update(fit_trust(looked))
     weights.update(usual_crops(looked))
     weights["any text"] = siglip().texts([case[2] for case in said_of(photos)]).mean(axis=0)
     weights["shows"] = fit_shows(looked, photos)

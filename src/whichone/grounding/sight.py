@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 MODELS = (SIGLIP,)
 MOST_LOOKED_AT = 20
 _LEAST_SIDE, _CLEAR_SIDE = 12, 48  # In pixels. Between them, what it sees is trusted ever more.
+_LEAST_TRUST = 0.3
 _PROBE_OF = {"boy": "man", "of glass": "glass", "facing away": "away"}
 _PROBE_OF |= {"holding something": "holding", "riding something": "riding"}
 
@@ -115,9 +116,12 @@ class Sight:
                 # hold even if the look were as likely as not beforehand.
                 rate = fitted()[f"{name} rate"]
                 suspected = sigmoid((logits - logit(rate)) * self._clarity[indices])
-                found = hedged(sigmoid(np.minimum(logits, logits * self._clarity[indices])))
+                trust = fitted()[f"{name} trust"] * self._clarity[indices]
+                found = hedged(sigmoid(np.minimum(logits, logits * trust)))
                 found[HIGH] = np.maximum(found[HIGH], suspected.clip(max=0.999))
-                verdict[:, indices] = found
+                # A probe with too few examples to earn a yes leaves that to the words themselves.
+                unproven = (logits > 0) & (fitted()[f"{name} trust"] < _LEAST_TRUST)
+                verdict[:, indices] = np.where(unproven, silent(len(indices)), found)
         return verdict
 
 

@@ -23,7 +23,7 @@ SIGLIP = Model(
     ("config.json", "model.safetensors", "tokenizer.json"),
 )
 SIDE = 144
-"""Of a crop. It has 81 patches for the model's own 196, and tells like objects apart as well."""
+"""Of a crop. It has 81 patches for the model's own 196, and does nearly as well."""
 _PATCH = 16
 _TEXT_LENGTH = 64  # The model was trained on texts padded to this length, and needs the padding.
 _MARGIN = 0.1  # Around a box, as a share of its mean side.

@@ -249,7 +249,7 @@ def _in_context(terms: list[Term]) -> list[Term]:
 
 def _is_a_thing_here(term: Term, before: list[Term], after: Term) -> bool:
     """As in "the picture on the wall" or "with a camera", but not "left of the picture"."""
-    if term.text in ("us", "me", "viewer") or _is(after, "of"):
+    if term.text in ("us", "me", "viewer", "pic", "image", "scene") or _is(after, "of"):
         return False
     related = any(t.role in (Role.RELATION, *_THINGS) or _is(t, "of", "from") for t in before)
     return not related or _is(before[-1], "a") or after.role is Role.NOUN
@@ -418,7 +418,9 @@ def _gather_noun(into: Description, noun: Term, previous: Term, alternative: boo
     elif previous is into.nouns[-1][-1]:  # "Coffee cup": the last word names the thing.
         into.modifiers.append(into.nouns[-1][-1].text)
         into.nouns[-1][-1] = noun
-    elif _is(previous, "a", "the") and not into.marks & _RELATED:  # "Is the vehicle a bus?"
+    elif (
+        _is(previous, "a", "the") and "subject" in into.marks and not into.marks & _RELATED
+    ):  # "Is the vehicle a bus?"
         into.nouns.append([noun])
     elif into.nouns[-1][-1].value not in NOUN_FITS and not _is(previous, "of"):
         into.unknown.append(into.nouns[-1][-1].text)  # "Cream coloured couch".
