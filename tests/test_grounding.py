@@ -238,6 +238,7 @@ def test_the_model_finds_nothing_in_gibberish_or_for_an_absent_name(collage):
         ("is it a woman?", 1, "no"),
         ("is she wearing orange?", 0, "yes"),
         ("is she wearing green?", 0, "no"),
+        ("is she an astronaut?", 0, "yes"),
         ("is he playing tennis?", 1, "no"),
         ("is it blue?", 3, "no"),
         ("is it the man with the tripod?", 1, "yes"),
