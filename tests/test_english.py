@@ -87,6 +87,7 @@ def test_plain_questions(question, yes):
     [
         ("is it the red car?", "car"),
         ("is it a woman?", "ann bob cy"),
+        ("is it someone standing?", "ann bob cy"),
         ("is it wearing a hat", "ann bob cy"),
         ("the smiling person on the left", "ann"),
         ("the person holding a mug", "ann"),

@@ -206,7 +206,8 @@ def _in_context(terms: list[Term]) -> list[Term]:
         elif term.text in ("light", "dark", "sky") and after.role is Role.COLOUR:
             continue
         elif term.text in ("people", "humans", "someone") and after.role is Role.TRAIT:
-            continue  # "Something that people sit on".
+            if "ing" not in after.text:  # "Something that people sit on", not "someone sitting".
+                continue
         elif term.text == "right" and _is(before, "comma") and after is _NOTHING:
             if settled[0].text in ("it", "he", "she", "hes", "shes"):
                 continue  # "It's a person, right?"
