@@ -13,6 +13,8 @@ class Told(Struct, frozen=True):
     words: str
     fits: Mapping[Id, float]
     """How well the words fitted each object when they were said, from 0 to 1."""
+    name: str | None = None
+    """The kind that they name, if any."""
     ruled_out: frozenset[Id] = frozenset()
     """The objects that were out of play by then. That the words fit one of those is no comfort."""
     corrects: bool = False

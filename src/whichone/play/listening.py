@@ -56,7 +56,7 @@ def told(words: str, view: View, belief: Belief | None = None) -> Told | None:
 
     "The left one" compares the objects that are still in play by `belief`.
     """
-    from whichone.grounding import ground_description
+    from whichone.grounding import ground_description, names_in
 
     among, out = None, set[Id]()
     if belief is not None and belief.events and not belief.is_lost:
@@ -68,16 +68,14 @@ def told(words: str, view: View, belief: Belief | None = None) -> Told | None:
         return None
     fits = np.nan_to_num(fits, nan=_UNJUDGED_FITS * np.nanmax(fits, initial=0.5))
     by_id = dict(zip((thing.id for thing in view.scene.objects), fits.tolist(), strict=True))
-    return Told(words, by_id, frozenset(out))
+    return Told(words, by_id, next(iter(names_in(words)), None), frozenset(out))
 
 
 def told_or_corrected(words: str, view: View, belief: Belief) -> Told | None:
     """Words that name another kind than was said before are a correction. "The blue one" is not:
     after "the mug", it asks for a blue mug, whether or not there is one."""
-    from whichone.grounding import names_in
-
     event = told(words, view, belief)
-    if event is None or not belief.events or not event.fits or not names_in(words):
+    if event is None or not belief.events or not event.fits or not event.name:
         return event
     earlier = [np.prod([old.fits.get(key, 0) for old in belief.told]) for key in event.fits]
     if belief.told and max(np.multiply(earlier, list(event.fits.values()))) < _AGREES:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whichone.belief.fold import Belief
-from whichone.game import Answer, Id
+from whichone.game import Answer, Id, Turn
 from whichone.language.attributes import facts_of
 from whichone.language.colour_names import COLOUR_OF
 from whichone.language.labels import COCO_SUPERCATEGORY, group_of
@@ -39,6 +39,7 @@ _END_OF_ORDER = {"left": 0.47, "right": 0.47, "biggest": 0.4, "top": 0.35, "bott
 _END_OF_ORDER |= {"smallest": 0.35}
 _COUNTING = 0.25
 _HOPE, _LEAST_HOPE = 0.85, 0.55  # With each kind that is denied, people turn sooner to places.
+_AFTER_A_SKIP = 0.5  # Who cannot judge one look may not be able to judge the next.
 _WIDER, _OUT_OF_TURN = 1.3, 0.65
 _BEFORE_THE_KIND = 0.7  # What is left of an attribute's ease while the kind is open.
 _ZONES = {"left": 0.5, "right": 0.5, "top": 0.36, "bottom": 0.36}
@@ -172,10 +173,14 @@ class Proposers:
         if among.sum() < 2:
             return
         ids = [thing.id for thing in belief.view.scene.objects]
+        skipped = (
+            e.question for e in belief.events if isinstance(e, Turn) and e.answer is Answer.NA
+        )
+        hope = _AFTER_A_SKIP ** sum(isinstance(belief.read(text).meaning, Seen) for text in skipped)
         for look in looks(belief.view, among):
             if look.words not in self._layout.bearers:  # The caller's word wins.
                 by_id = dict(zip(ids, look.chances.tolist(), strict=True))
-                ease = _COLOUR if "colour" in look.topic else _LOOKS
+                ease = hope * (_COLOUR if "colour" in look.topic else _LOOKS)
                 yield Proposal(Seen(look.topic, look.words), ease, look.question, by_id)
 
 
@@ -189,7 +194,10 @@ def granted_kinds(belief: Belief) -> set[str]:
     if belief.told:
         chances = belief.chances[:-1]
         members = belief.layout.members.items()
-        kinds |= {kind for kind, own in members if chances[own].sum() >= _SETTLED * chances.sum()}
+        named = {told.name for told in belief.told}
+        for kind, own in members:
+            if chances[own].sum() >= (0.5 if kind in named else _SETTLED) * chances.sum():
+                kinds.add(kind)
     return kinds
 
 
