@@ -248,3 +248,12 @@ def test_any_run_of_moves_leaves_a_sound_match_and_a_refused_one_changes_nothing
         assert 0 <= match.confidence <= 1 + 1e-9 and (match.description or not match.guess)
         assert len(match.history) == len(match.turns) + 1
         assert match.history[-1] == pytest.approx(match.belief)
+
+
+def test_a_detection_is_not_called_by_a_name_that_was_denied():
+    bed = Object(0, "bed", Box(20, 100, 250, 200), confidence=0.9)
+    match = start(View(scene_of(bed, Object(1, "dog", Box(450, 20, 90, 90), confidence=0.9))))
+    for question, answer in [("a bed", "no"), ("a dog", "no"), ("on the left", "yes")]:
+        match.hear(f"is it {question}?", answer)
+    assert match.guess is bed and match.nothing_fits
+    assert match.description == "the thing"

@@ -11,6 +11,7 @@ from whichone.belief.events import Event, Evidence, Gone, Rejected, Told
 from whichone.belief.worlds import Worlds
 from whichone.game import Answer, Id, Turn, View
 from whichone.language.meaning import (
+    SIDES,
     Flags,
     Floats,
     Layout,
@@ -18,6 +19,7 @@ from whichone.language.meaning import (
     Rank,
     Seen,
     Shelved,
+    Zone,
     names_kinds,
     topic,
 )
@@ -29,6 +31,7 @@ from whichone.language.rewording import meaning_of
 EXACT_ERROR = 0.1
 """Where the answers come from the very boxes in view. No agent is told the true rate."""
 _KIND_ERROR, _DETAIL_ERROR, _DESCRIPTION_ERROR = 0.005, 0.02, 0.002
+_VAGUE_ERROR = 0.05  # People differ on where "far left" and "big" begin.
 _DETECTED_KIND_ERROR = 0.015
 _COUNTING_ERROR = 0.02  # For each place counted among detections.
 _DETECTED_CHECK_ERROR = 0.25  # Most misfits are the detector's, and asking again mends none.
@@ -36,6 +39,7 @@ _DETECTED_CHECK_ERROR = 0.25  # Most misfits are the detector's, and asking agai
 _UNSEEN_SAYS_YES = 0.3  # To a question that only objects in view can be judged by.
 _UNSEEN_FITS = 0.05  # A description that fits something in view perfectly.
 _OWN_WEIGHT = 0.5  # Of an object's own chance, beside that of its place.
+_UNNAMED, _SINGLED_OUT = 0.5, 0.3
 _IN_PLAY = 0.05  # An object's least chance to be still in play, beside the likeliest one's.
 _DENIED = 0.15  # An answer denies an object that it fits no better than this.
 NEWS = 0.03
@@ -142,6 +146,8 @@ class Belief:
             return _DETECTED_CHECK_ERROR
         if isinstance(meaning, Rank) and self.worlds.detected:
             return _DETAIL_ERROR + _COUNTING_ERROR * max(meaning.places)
+        if isinstance(meaning, Zone) and meaning.name not in SIDES:
+            return _VAGUE_ERROR
         if not names_kinds(meaning):
             return _DETAIL_ERROR
         return _DETECTED_KIND_ERROR if self.worlds.detected else _KIND_ERROR
@@ -222,8 +228,12 @@ class Belief:
 
     @property
     def is_lost(self) -> bool:
-        """Whether the object meant is more likely out of view than in it."""
-        return bool(self.chances[-1] > 0.5)
+        """Whether the object meant is more likely out of view than in it; or has no name that we
+        know, and the answers do not single it out."""
+        if self.worlds is None or self.chances[-1] > 0.5:
+            return bool(self.chances[-1] > 0.5)
+        unnamed = self.weights[self.worlds.unnamed].sum()
+        return bool(unnamed > _UNNAMED and self.of_winning.max(initial=0) < _SINGLED_OUT)
 
     @property
     def told(self) -> list[Told]:

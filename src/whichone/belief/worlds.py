@@ -136,6 +136,11 @@ class Worlds(Layout):
         same = np.interp(self.overlaps, _SAME_PLACE, (0, 1)) * both
         return np.maximum(same, np.eye(len(doubt))) * (1 - _BADLY_BOXED * doubt)
 
+    @cached_property
+    def unnamed(self) -> Flags:
+        """The slots whose kind is none that was found."""
+        return self._named == len(self.labels)
+
     def of_kind(self, kind: str) -> Flags:
         named = np.zeros(len(self.labels) + 1, bool)
         named[self.members.get(kind, [])] = True

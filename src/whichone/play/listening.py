@@ -77,6 +77,9 @@ def told_or_corrected(words: str, view: View, belief: Belief) -> Told | None:
     event = told(words, view, belief)
     if event is None or not belief.events or not event.fits or not event.name:
         return event
+    in_play = (fit for key, fit in event.fits.items() if key not in event.ruled_out)
+    if max(in_play, default=0) < _NAMES_IT:  # An answer may have put it out of play wrongly.
+        event = replace(told(words, view) or event, ruled_out=event.ruled_out)
     earlier = [np.prod([old.fits.get(key, 0) for old in belief.told]) for key in event.fits]
     if belief.told and max(np.multiply(earlier, list(event.fits.values()))) < _AGREES:
         event = replace(told(words, view) or event, corrects=True)

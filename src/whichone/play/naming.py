@@ -5,7 +5,7 @@ import numpy as np
 from whichone.belief import Belief
 from whichone.game import Answer, View
 from whichone.language.labels import plain, with_article
-from whichone.language.meaning import Layout, Seen
+from whichone.language.meaning import Kind, Layout, Seen
 from whichone.players.planner.manners import seen
 
 _MOST_COMPARED = 5
@@ -14,9 +14,14 @@ _PLAINLY_SO, _LEAST_LEAD = 0.75, 0.45  # Chances of a yes: its own, and over any
 
 def looks_to_name(belief: Belief, index: int) -> list[str]:
     """The person's own name for an object, and a look that they granted or else one that tells."""
-    thing = belief.view.scene.objects[index]
+    thing, label = belief.view.scene.objects[index], belief.layout.labels[index]
     said = " ".join(plain(told.words) for told in belief.told)
     names = [name for name in thing.aliases if thing.confidence < 1 and f" {name} " in f" {said} "]
+    denials = [
+        heard.question.meaning for heard in belief.heard.values() if heard.answer is Answer.NO
+    ]
+    denied = thing.confidence < 1 and Kind(label) in denials
+    names += ["thing"] * denied  # The box may be right though the detector's name for it is not.
     granted = [
         question.meaning.words
         for question, answer, fits, _ in belief.heard.values()

@@ -10,6 +10,7 @@ import numpy as np
 
 from whichone.language.meaning import (
     ORDERS,
+    SIDES,
     ZONES,
     Beyond,
     Either,
@@ -32,6 +33,7 @@ _CLEAR_HEIGHT = 0.06  # The least difference in height that shows, as a share of
 _CLEAR_RATIO = 1.5  # The least ratio of areas that does.
 _CORE = 0.2  # A border this close to an object's centre, as a share of its size, cuts through it.
 _EYE = 0.02  # And this much closer again, as a share of the picture.
+_VAGUE = 0.06  # The same for "far left" and its like.
 _SIZE_DOUBT = 2.5  # Within this factor of the line between sizes, either answer is reasonable.
 _EITHER_WAY = np.array([[-1.0], [1.0]])
 
@@ -42,7 +44,8 @@ def hesitation(clause: Meaning, layout: Layout) -> Flags | bool:
         case Zone(name):
             (x, y, area), sizes = layout.axes, _CORE * layout.boxes[:, 2:] * _EITHER_WAY[..., None]
             across, down = sizes[..., 0] / layout.scene.width, sizes[..., 1] / layout.scene.height
-            across, down = (each + _EYE * _EITHER_WAY for each in (across, down))
+            margin = _EYE if name in SIDES else _VAGUE
+            across, down = (each + margin * _EITHER_WAY for each in (across, down))
             inside = ZONES[name](x + across, y + down, area * _SIZE_DOUBT**_EITHER_WAY)
             return inside[0] != inside[1]
         case Near(anchor):

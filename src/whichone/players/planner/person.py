@@ -18,10 +18,11 @@ from whichone.players.planner.proposers import Proposal, Proposers, granted_kind
 SURE = 0.9
 """A person would rather correct a guess now and then than be asked on and on."""
 _LOST = 0.8  # With this chance that the object is not in view, it is time to ask for its name.
+_LONG = 7  # After so many questions, it is time as soon as it seems lost.
 _HESITATION_COST = 0.85  # The share of a question's gain that is lost where a person must hesitate.
 _CHECK_EASE, _NEW_CHECK_EASE = 0.2, 0.5  # Of an earlier question again, and of a new one.
 _NEAR_NAME, _NAMES_TRIED = 0.005, 2
-_CLEAR, _WORTH_ASKING = 0.75, 0.06  # With such a lead, a question must be worth so many bits.
+_CLEAR, _WORTH_ASKING = 0.75, 0.03  # With such a lead, a question must be worth so many bits.
 _ENTAILED = 0.002
 _MISSED = 0.1  # Up to this chance that it was not found is no reason to go on asking.
 _SPARE_QUESTIONS = 3  # With no more than the doubt needs, gain comes before ease.
@@ -37,11 +38,12 @@ class Interviewer:
     def ask(self, dialogue: Dialogue, belief: Belief) -> Question | None:
         chances, sure = belief.chances, dialogue.sure or SURE
         leader = int(belief.of_winning.argmax())
+        long = len(dialogue.turns) >= _LONG
         if not chances[leader]:
             return None
         if dialogue.may_stop and belief.told and belief.is_lost:
             return self._nearest_name(dialogue, belief, leader)
-        if dialogue.may_stop and chances[-1] >= _LOST:
+        if dialogue.may_stop and (chances[-1] >= _LOST or (long and belief.is_lost)):
             return None
         last = len(dialogue.turns) + 1 >= dialogue.limit
         denial = next((heard for heard in belief.denials(leader) if not heard.checked), None)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whichone.belief.fold import Belief
-from whichone.game import Answer, Id, Turn
+from whichone.game import Answer, Id, Object, Scene, Turn
 from whichone.language.attributes import facts_of
 from whichone.language.colour_names import COLOUR_OF
 from whichone.language.labels import COCO_SUPERCATEGORY, group_of
@@ -50,7 +50,9 @@ _WORTH_NAMING = 0.02  # The least chance of a kind that is asked about.
 _SETTLED = 0.85  # A kind with this share of the belief, once the person has described the object.
 _MAX_PAIRED_KINDS = 6
 _MAX_ANCHORS = 4
-_SURE_ANCHOR = 0.8
+_SURE_ANCHOR = 0.85
+_LANDMARK_AREA = 0.01  # As a share of the picture.
+_PHANTOM = 0.6  # What is left of a kind's ease if there may well be none in the picture.
 _MAX_LOOKED_AT = 6
 
 
@@ -72,6 +74,7 @@ class Proposers:
     def __init__(self, layout: Layout) -> None:
         self._layout, things = layout, layout.scene.objects
         self._kinds = list(layout.members)
+        self._in_sight = {kind for kind in self._kinds if seen(kind, layout)}
         self._detected = any(thing.confidence < 1 for thing in things)
         self._members = np.array([layout.of_kind(kind) for kind in self._kinds], float)
         self._groups = dict(zip(layout.labels, map(group_of, things), strict=True))
@@ -86,7 +89,7 @@ class Proposers:
             for thing, label in zip(things, layout.labels, strict=True)
             if thing.confidence >= _SURE_ANCHOR
             and len(seen(label, layout)) == 1
-            and (thing.confidence == 1 or label in COCO_SUPERCATEGORY)
+            and (thing.confidence == 1 or _stands_out(thing, layout.scene))
         ]
         self._anchors = [label for _, label in sorted(anchors)]
 
@@ -140,6 +143,7 @@ class Proposers:
             too_soon = group in likely and shares[group or kind] > _WIDER * shares[kind]
             too_late = kind in narrowed
             ease = _KIND if kind in self._groups else _GROUP
+            ease *= 1 if kind in self._in_sight else _PHANTOM
             yield Proposal(Kind(kind), hope * ease * (_OUT_OF_TURN if too_soon or too_late else 1))
         # Only like kinds go together: "a cup or a bowl?", never "a handbag or a train?".
         grouped = [kind for kind in likely if self._groups.get(kind)]
@@ -182,6 +186,11 @@ class Proposers:
                 by_id = dict(zip(ids, look.chances.tolist(), strict=True))
                 ease = hope * (_COLOUR if "colour" in look.topic else _LOOKS)
                 yield Proposal(Seen(look.topic, look.words), ease, look.question, by_id)
+
+
+def _stands_out(detection: Object, scene: Scene) -> bool:
+    large = detection.box.area >= _LANDMARK_AREA * scene.width * scene.height
+    return large and COCO_SUPERCATEGORY.get(detection.label, "accessory") != "accessory"
 
 
 def granted_kinds(belief: Belief) -> set[str]:
