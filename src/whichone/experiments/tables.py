@@ -1,16 +1,13 @@
 """A table of results, as Markdown, CSV or LaTeX. Cells hold only the project's own text."""
 
-import csv
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean, stdev
 
 from whichone.evaluation.metrics import Metrics
+from whichone.evaluation.tables import Number, Table
 from whichone.files import atomic
-
-_LATEX = str.maketrans({c: f"\\{c}" for c in "%&#_$"} | {"±": r"$\pm$", "`": ""})
 
 
 @dataclass(frozen=True)
@@ -26,26 +23,12 @@ class ResultTable:
         body = "\n".join(f"| {' | '.join(line)} |" for line in lines)
         return f"## {self.title}\n\n{self.note}\n\n{body}\n"
 
-    def csv(self) -> str:
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows([self.header, *self.rows])
-        return text.getvalue()
-
-    def latex(self) -> str:
-        header, *rows = (
-            " & ".join(cell.translate(_LATEX) for cell in line) + r" \\"
-            for line in (self.header, *self.rows)
-        )
-        caption = f"{self.title}. {self.note}".translate(_LATEX)
-        opening = [r"\begin{table}", f"\\caption{{{caption}}}", r"\centering"]
-        opening.append(f"\\begin{{tabular}}{{l{'r' * (len(self.header) - 1)}}}")
-        closing = [r"\hline", r"\end{tabular}", r"\end{table}", ""]
-        return "\n".join([*opening, r"\hline", header, r"\hline", *rows, *closing])
-
     def save(self, folder: Path) -> None:
+        rows = [[Number(cell) for cell in row] for row in self.rows]
+        table = Table(self.header, rows, [f"{self.title}.", self.note])
         # With a byte-order mark, spreadsheets read the CSV's signs as UTF-8.
-        write_text(folder / f"{self.name}.csv", "\ufeff" + self.csv())
-        write_text(folder / f"{self.name}.tex", self.latex())
+        write_text(folder / f"{self.name}.csv", "\ufeff" + table.csv())
+        write_text(folder / f"{self.name}.tex", table.latex())
 
 
 def write_text(path: Path, text: str) -> None:
