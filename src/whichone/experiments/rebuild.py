@@ -8,11 +8,12 @@ from whichone.data.games import read_games
 from whichone.errors import InputError
 from whichone.evaluation.metrics import Metrics, measure
 from whichone.evaluation.tracking import Tracking, measure_tracking
-from whichone.evaluation.tracks import arena
+from whichone.evaluation.tracks import arena, play_games
 from whichone.experiments.shipped import AGENTS, ShippedModels
 from whichone.experiments.tables import ResultTable, success, write_text
 from whichone.experiments.workspace import Workspace
 from whichone.game import Game
+from whichone.language.phrasing import Reader
 from whichone.models.folder import load_model
 from whichone.models.questioner import QuestionGenerator
 from whichone.play.agents import load_agent, load_guesser
@@ -20,6 +21,7 @@ from whichone.play.loop import Questions
 from whichone.play.roles import Agent
 from whichone.play.viewers import Candidates
 from whichone.players.neural import NeuralQuestioner
+from whichone.players.scripted import ARENA_NOISE, ScriptedAnswerer
 
 _LIMITS: tuple[Questions, ...] = (5, 8, "auto")
 _SIDE_GAMES = 3000  # Games, for the measurements beside the main table.
@@ -35,9 +37,10 @@ class _Measurements:
 
     def _play(self, questioner: Path, guesser: Path, limit: Questions, count: int) -> list[Game]:
         player = NeuralQuestioner(load_model(questioner, QuestionGenerator))
-        return arena(
-            Agent("", player, load_guesser(guesser), deterministic=True), self._test[:count], limit
-        )
+        agent, games = Agent("", player, load_guesser(guesser), True), self._test[:count]
+        # Not `arena`, which refuses a model that babbles: its row belongs in the report too.
+        answerer = ScriptedAnswerer(Reader.of_games(games), ARENA_NOISE)
+        return play_games(agent, answerer, games, limit)
 
     def _metrics(self, questioner: Path, guesser: Path, limit: Questions, count: int) -> Metrics:
         return self._workspace.stage(
