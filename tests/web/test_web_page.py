@@ -8,7 +8,6 @@ from browsing import (
     answer,
     answer_until_the_guess,
     box,
-    centre,
     click,
     download,
     draw,
@@ -16,6 +15,7 @@ from browsing import (
     on_photo,
     open_sample,
     press,
+    read_for_a_moment,
     tab,
     tab_to,
     upload,
@@ -252,9 +252,11 @@ def test_a_finger_draws_a_box(page):
     ]:
         points = [dict(zip("xy", on_photo(page, *spot), strict=True))] if spot else []
         screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+        page.wait_for_timeout(200)  # A faster finger flings, and the next tap only stops that.
     page.fill("#label", "lamp")
+    read_for_a_moment(page)
     with page.expect_response("**/objects") as reply:
-        page.touchscreen.tap(*centre(page, "#drawing-save"))
+        page.tap("#drawing-save")
     assert reply.value.json()["scene"]["objects"][4]["box"] == pytest.approx(
         [60, 40, 120, 120], abs=3
     )
