@@ -11,7 +11,7 @@ from whichone.language.meaning import Floats, Has, Kind, Meaning, Seen, names_ki
 from whichone.language.phrasing import CHECK, plainly
 from whichone.language.question import Question
 from whichone.players.dialogue import Dialogue
-from whichone.players.planner.manners import hesitation, judgements
+from whichone.players.planner.manners import hesitation, judgements, seen
 from whichone.players.planner.options import with_options
 from whichone.players.planner.proposers import Proposal, Proposers, granted_kinds
 
@@ -25,6 +25,7 @@ _NEAR_NAME, _NAMES_TRIED = 0.005, 2
 _CLEAR, _WORTH_ASKING = 0.75, 0.03  # With such a lead, a question must be worth so many bits.
 _ENTAILED = 0.002
 _MISSED = 0.1  # Up to this chance that it was not found is no reason to go on asking.
+_NAMED = 0.85  # The only one of a kind that the person has named needs less proof.
 _SPARE_QUESTIONS = 3  # With no more than the doubt needs, gain comes before ease.
 
 
@@ -53,10 +54,14 @@ class Interviewer:
         at_best = self._worlds.hits[leader, leader]
         if self._worlds.detected and dialogue.sure is None:
             at_best *= 1 - min(chances[-1], _MISSED)
+        label, plain_layout = self._worlds.labels[leader], self._worlds.plain
+        named = any(told.name == label for told in belief.told)
+        if named and dialogue.sure is None and seen(label, plain_layout) == [leader]:
+            at_best *= _NAMED
         done = dialogue.may_stop and belief.of_winning[leader] >= sure * at_best
         # The kind comes first, even where it is the only one left.
         confirmation = self._confirmation(belief, leader, skipped) if sure >= SURE else None
-        kin = self._worlds.members.get(self._worlds.labels[leader], [])
+        kin = self._worlds.members.get(label, [])
         if confirmation and dialogue.may_stop and chances[kin].sum() >= SURE * chances[:-1].sum():
             return belief.explained(confirmation)
         if not (done or (last and denial)):
