@@ -243,6 +243,7 @@ class Belief:
     @property
     def in_play(self) -> Flags:
         """The objects that are still worth a thought."""
+        # Not from `chances`: this is also read in mid-fold, and that would keep a stale value.
         chances = self.by_object(self.weights)[:-1] if self.worlds else self.weights
         return chances > _IN_PLAY * max(chances.tolist(), default=0)
 

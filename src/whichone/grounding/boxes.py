@@ -6,10 +6,11 @@ from whichone.grounding.claims import USUAL, Claim, Placed, Related
 from whichone.grounding.geometry import Geometry
 from whichone.grounding.kinds import Kinds
 from whichone.grounding.placing import judge_place
-from whichone.grounding.verdict import BEST, HIGH, LOW, Flags, Floats, Verdict, guessed, known
+from whichone.grounding.verdict import BEST, HIGH, LOW, Verdict, guessed, known
 from whichone.language.english.lexicon import PLACE_FITS, Term
 from whichone.language.english.parsing import INVERSES, Description
 from whichone.language.labels import COCO_SUPERCATEGORY
+from whichone.language.meaning import Flags, Floats
 
 _SIDEWAYS = ("left of", "right of", "before", "behind", "above", "below")
 _CONTACT = ("on", "in", "with", "held by", "holding", "worn by", "wearing", "riding", "ridden by")

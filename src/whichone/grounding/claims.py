@@ -5,9 +5,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from whichone.grounding.verdict import BEST, Flags, Floats, Verdict, is_open, silent
+from whichone.grounding.verdict import BEST, Verdict, is_open, silent
 from whichone.language.english.lexicon import Term
 from whichone.language.english.parsing import Description
+from whichone.language.meaning import Flags, Floats
 
 USUAL = 0.44
 """How often people say yes to a question about some detail."""

@@ -9,7 +9,7 @@ from whichone.game import View
 from whichone.grounding.judging import POSSIBLE, Judge, Parts
 from whichone.grounding.listener import DENIAL, MAX_LENGTH, Listener, lexicon_of, listener_of
 from whichone.grounding.ranking import rank
-from whichone.grounding.verdict import BEST, HIGH, Flags, Floats, is_open
+from whichone.grounding.verdict import BEST, HIGH, is_open
 from whichone.language.english.parsing import (
     Description,
     names_a_body_part,
@@ -18,6 +18,7 @@ from whichone.language.english.parsing import (
     without_personal,
 )
 from whichone.language.english.spelling import words_of
+from whichone.language.meaning import Flags, Floats
 from whichone.vision.kinds import KINDS
 
 _OUT_OF_PLAY = 3.0  # An object out of play sets the scale only if it leads by these log odds.

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from safetensors.numpy import load
 
-from whichone.grounding.verdict import Floats
+from whichone.language.meaning import Floats
 
 FILE = files(__package__) / "fitted.safetensors"
 

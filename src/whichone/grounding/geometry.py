@@ -6,8 +6,7 @@ for each pair of objects.
 
 import numpy as np
 
-from whichone.grounding.verdict import Floats
-from whichone.language.meaning import NEAR, ORDERS, SIDES, Layout
+from whichone.language.meaning import NEAR, ORDERS, SIDES, Floats, Layout
 
 OPPOSITES = {"left": "right", "top": "bottom", "front": "back", "big": "small"}
 OPPOSITES |= {second: first for first, second in OPPOSITES.items()}

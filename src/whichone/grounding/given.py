@@ -6,12 +6,13 @@ import numpy as np
 
 from whichone.game import Scene
 from whichone.grounding.claims import Claim, Coloured, Has, Related
-from whichone.grounding.verdict import Flags, Verdict, guessed, negated
+from whichone.grounding.verdict import Verdict, guessed, negated
 from whichone.language.attributes import attributes_of, relations_of
 from whichone.language.colour_names import colours_of
 from whichone.language.english.grammar import Role
 from whichone.language.english.lexicon import DENIED, TERMS
 from whichone.language.english.parsing import INVERSES
+from whichone.language.meaning import Flags
 
 
 class Given:

@@ -29,8 +29,6 @@ from whichone.grounding.verdict import (
     BEST,
     HIGH,
     LOW,
-    Flags,
-    Floats,
     Verdict,
     any_of,
     guessed,
@@ -41,7 +39,7 @@ from whichone.grounding.verdict import (
 from whichone.language.english.grammar import Role
 from whichone.language.english.lexicon import TERMS, is_top
 from whichone.language.english.parsing import SKIN, Description
-from whichone.language.meaning import Layout
+from whichone.language.meaning import Flags, Floats, Layout
 
 POSSIBLE = 0.3
 """An object that cannot fit better than this is not worth a look."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from whichone.game import Object, Scene
 from whichone.grounding.claims import USUAL, Claim, Has, Is
-from whichone.grounding.verdict import BEST, Flags, Floats, Verdict, guessed
+from whichone.grounding.verdict import BEST, Verdict, guessed
 from whichone.language.english.dictionary import (
     are_synonyms,
     entry,
@@ -29,6 +29,7 @@ from whichone.language.english.parsing import names_a_person
 from whichone.language.english.spelling import words_of
 from whichone.language.english.traits import LOOSE_CLASSES, SHARP_CLASSES
 from whichone.language.labels import COCO_SUPERCATEGORY, group_of, spoken
+from whichone.language.meaning import Flags, Floats
 
 # A chance in such a range means that the label cannot tell.
 _NAME_IN_DOUBT, _TRAIT_IN_DOUBT = (0.25, 0.75), (0.12, 0.82)

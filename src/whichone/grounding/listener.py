@@ -9,14 +9,13 @@ import numpy as np
 from whichone.data.scenes import check_size
 from whichone.game import View
 from whichone.grounding.judging import Judge
-from whichone.grounding.verdict import Flags
 from whichone.language.attributes import attributes_of, relations_of
 from whichone.language.english.dictionary import is_word
 from whichone.language.english.lexicon import Lexicon, Term
 from whichone.language.english.parsing import Description
 from whichone.language.english.shelves import shelf_places_in
 from whichone.language.labels import COCO_SUPERCATEGORY
-from whichone.language.meaning import SIDES
+from whichone.language.meaning import SIDES, Flags
 from whichone.language.phrasing import Reader
 from whichone.vision.siglip import siglip
 

@@ -9,9 +9,10 @@ from whichone.game import View
 from whichone.grounding.judging import Judge
 from whichone.grounding.listener import listener_of
 from whichone.grounding.questions import verdict_on
-from whichone.grounding.verdict import BEST, Flags, Floats, is_open
+from whichone.grounding.verdict import BEST, is_open
 from whichone.language.colour_names import COLOURS
 from whichone.language.labels import with_article
+from whichone.language.meaning import Flags, Floats
 
 CLEAR = 0.8
 """A look is asked about only if some object has it, by at least this chance."""

@@ -7,9 +7,10 @@ import numpy as np
 
 from whichone.game import Scene
 from whichone.grounding.claims import Claim, Coloured
-from whichone.grounding.verdict import Flags, Floats, Verdict, guessed
+from whichone.grounding.verdict import Verdict, guessed
 from whichone.language.colour_names import COLOURS
 from whichone.language.english.lexicon import is_top
+from whichone.language.meaning import Flags, Floats
 
 if TYPE_CHECKING:
     from PIL.Image import Image

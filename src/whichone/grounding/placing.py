@@ -3,9 +3,9 @@
 import numpy as np
 
 from whichone.grounding.geometry import OPPOSITES, ORDERED, Geometry
-from whichone.grounding.verdict import Floats, Verdict, guessed, known
+from whichone.grounding.verdict import Verdict, guessed, known
 from whichone.language.english.parsing import Description
-from whichone.language.meaning import SIDES
+from whichone.language.meaning import SIDES, Floats
 
 _ALONE = {"far": "back", "close": "front"}  # What "farthest" and "closest" mean with no side.
 

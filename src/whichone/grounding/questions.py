@@ -16,8 +16,6 @@ from whichone.grounding.verdict import (
     BEST,
     HIGH,
     LOW,
-    Flags,
-    Floats,
     Verdict,
     any_of,
     guessed,
@@ -28,6 +26,7 @@ from whichone.grounding.verdict import (
 from whichone.language.english.lexicon import CLASS_NAMES
 from whichone.language.english.parsing import Description, names_a_person, parse, without_personal
 from whichone.language.labels import COCO_SUPERCATEGORY
+from whichone.language.meaning import Flags, Floats
 
 SURE = 0.7
 """The least chance at which an unforced answer is given."""

@@ -10,8 +10,9 @@ import numpy as np
 from whichone.grounding.fitted import fitted
 from whichone.grounding.judging import Judge, Parts
 from whichone.grounding.placing import places_of
-from whichone.grounding.verdict import BEST, Flags, Floats, Verdict
+from whichone.grounding.verdict import BEST, Verdict
 from whichone.language.english.parsing import Description
+from whichone.language.meaning import Flags, Floats
 
 MOST_COMPARED = 6
 _HOPELESS = 5.0  # Log odds behind the leader, past which no look can help.

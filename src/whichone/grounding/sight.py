@@ -13,11 +13,12 @@ from whichone.grounding.claims import USUAL, Claim, Coloured, Has, Is, Shows, We
 from whichone.grounding.fitted import fitted, logit, sigmoid
 from whichone.grounding.kinds import Kinds
 from whichone.grounding.pixels import Pixels
-from whichone.grounding.verdict import HIGH, Flags, Floats, Verdict, hedged, negated, silent
+from whichone.grounding.verdict import HIGH, Verdict, hedged, negated, silent
 from whichone.language.colour_names import COLOURS
 from whichone.language.english.grammar import Role
 from whichone.language.english.lexicon import is_top
 from whichone.language.labels import with_article
+from whichone.language.meaning import Flags, Floats
 from whichone.vision.siglip import SIGLIP, Vectors, crop, siglip
 
 if TYPE_CHECKING:

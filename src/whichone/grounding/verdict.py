@@ -8,10 +8,10 @@ photo, is open for a car and a plain no for a dog.
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
+from whichone.language.meaning import Flags, Floats
+
 Verdict = Floats
 LOW, BEST, HIGH = range(3)
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from whichone.belief import Belief
-from whichone.game import Answer, View
+from whichone.game import Answer
 from whichone.language.labels import plain, with_article
-from whichone.language.meaning import Kind, Layout, Seen
+from whichone.language.meaning import Kind, Seen
 from whichone.players.planner.manners import seen
 
 _MOST_COMPARED = 5
@@ -29,12 +29,12 @@ def looks_to_name(belief: Belief, index: int) -> list[str]:
         and answer is Answer.YES
         and fits[..., index].mean() > 0.5
     ]
-    return [*map(with_article, names[:1]), *(granted[:1] or _telling_looks(belief.view, index))]
+    return [*map(with_article, names[:1]), *(granted[:1] or _telling_looks(belief, index))]
 
 
-def _telling_looks(view: View, index: int) -> list[str]:
+def _telling_looks(belief: Belief, index: int) -> list[str]:
     """How an object looks, as far as that tells it from its like: "wearing a red shirt"."""
-    layout = Layout(view.scene)
+    view, layout = belief.view, belief.layout
     if view.photo is None or not layout.labels[index]:
         return []
     from whichone.grounding import looks

@@ -51,17 +51,10 @@ class Interviewer:
         skipped = self._skipped(dialogue, belief)
         if denial and self._judgements(denial.question.meaning) & skipped:
             denial = None
-        at_best = self._worlds.hits[leader, leader]
-        if self._worlds.detected and dialogue.sure is None:
-            at_best *= 1 - min(chances[-1], _MISSED)
-        label, plain_layout = self._worlds.labels[leader], self._worlds.plain
-        named = any(told.name == label for told in belief.told)
-        if named and dialogue.sure is None and seen(label, plain_layout) == [leader]:
-            at_best *= _NAMED
-        done = dialogue.may_stop and belief.of_winning[leader] >= sure * at_best
+        done = dialogue.may_stop and self._is_sure(belief, leader, dialogue.sure)
         # The kind comes first, even where it is the only one left.
         confirmation = self._confirmation(belief, leader, skipped) if sure >= SURE else None
-        kin = self._worlds.members.get(label, [])
+        kin = self._worlds.members.get(self._worlds.labels[leader], [])
         if confirmation and dialogue.may_stop and chances[kin].sum() >= SURE * chances[:-1].sum():
             return belief.explained(confirmation)
         if not (done or (last and denial)):
@@ -72,6 +65,17 @@ class Interviewer:
                 return question
         last_word = _again(denial) if denial else confirmation
         return belief.explained(last_word) if last_word else None
+
+    def _is_sure(self, belief: Belief, leader: int, sure: float | None) -> bool:
+        """A caller's own `sure` gets none of the allowances that spare a person questions."""
+        at_best, label = self._worlds.hits[leader, leader], self._worlds.labels[leader]
+        if sure is None:
+            if self._worlds.detected:
+                at_best *= 1 - min(belief.chances[-1], _MISSED)
+            named = any(told.name == label for told in belief.told)
+            if named and seen(label, self._worlds.plain) == [leader]:
+                at_best *= _NAMED
+        return bool(belief.of_winning[leader] >= (sure or SURE) * at_best)
 
     def _nearest_name(self, dialogue: Dialogue, belief: Belief, leader: int) -> Question | None:
         """Words that fit nothing well may be another name: "the light", for a lamp."""
