@@ -1,5 +1,7 @@
 """Each fast form against its plain form. Wide layers take other paths than the toy models' do."""
 
+from unittest.mock import Mock
+
 import pytest
 import torch
 import toys
@@ -12,11 +14,14 @@ from whichone.hardware import WIDE, native_bfloat16
 from whichone.models import fast
 from whichone.models.build import build
 from whichone.models.decoding import Decoding, Stepper
-from whichone.models.fast import operators
+from whichone.models.fast import operators, prefixes
 from whichone.models.fast.products import WideLinear
+from whichone.models.part import Part
 from whichone.play.agents import load_agent
 from whichone.players.neural import NeuralQuestioner
+from whichone.players.partners import NeuralAnswerer, NeuralGuesser
 
+GENERATOR_PARTS = [part for part in fast.FORMS if issubclass(part, Part)]
 CPU = torch.device("cpu")
 needs_bfloat16 = pytest.mark.skipif(not native_bfloat16(CPU), reason="The CPU has no bfloat16.")
 
@@ -38,7 +43,7 @@ def test_each_fast_form_is_for_its_part_as_it_now_stands(part):
     assert fast.source_digest(Stepper) == fast.STEPPER_DIGEST
 
 
-@pytest.mark.parametrize("part", fast.FORMS, ids=lambda part: part.__name__)
+@pytest.mark.parametrize("part", GENERATOR_PARTS, ids=lambda part: part.__name__)
 def test_each_fast_form_alone_gives_the_plain_loss_gradients_and_questions(part, monkeypatch):
     name = {"FeatureFusion": "ocvd", "MeanPooling": "vdst-no-osda"}.get(part.__name__, "vdst")
     model, dialogues = toys.model(name), toys.dialogues(8)
@@ -49,6 +54,27 @@ def test_each_fast_form_alone_gives_the_plain_loss_gradients_and_questions(part,
     assert list(fast.accelerated(model).children()) == list(model.children())
     torch.testing.assert_close(found, loss_and_grads(model, dialogues), atol=1e-4, rtol=1e-4)
     assert asked == NeuralQuestioner(model).ask(toys.dialogues(8))
+
+
+@pytest.mark.parametrize("width", [8, WIDE])
+@pytest.mark.parametrize("name", ["oracle", "guesser", "gst", "gst-plus"])
+def test_partners_that_read_each_prefix_once_give_what_a_plain_lstm_does(name, width, monkeypatch):
+    toy = toys.model(name)
+    model = toy if width == 8 else build(replace(toy.config, width=width), toy.vocabulary)
+    dialogues = [*toys.dialogues(prefixes.FEWEST_ROWS), *toys.dialogues(2, rounds=0)]
+    spy = Mock(wraps=prefixes.read_prefixes)
+    monkeypatch.setattr(prefixes, "read_prefixes", spy)
+
+    @torch.no_grad()
+    def result():
+        if name == "oracle":
+            return NeuralAnswerer(model).for_every_object(dialogues)
+        return NeuralGuesser(model).track(dialogues).by_round
+
+    found = result()
+    monkeypatch.setenv(fast.SWITCH, "1")
+    torch.testing.assert_close(found, result(), atol=1e-5, rtol=1e-4)
+    assert spy.call_count == 1
 
 
 @pytest.mark.parametrize("shape", [(1,), (64,), (10, 30)])

@@ -41,6 +41,9 @@ class Guesser(nn.Module):
         self.category = label_embedding(vocabulary, config.labels)
         self.candidate = _candidate_network(config.labels + SPATIAL, config.width)
 
+    def read(self, tokens: Tensor) -> Tensor:
+        return run_lstm(self.lstm, self.embed(tokens))
+
     def forward(self, objects: ObjectBatch, dialogues: DialogueBatch) -> Beliefs:
         # One stream of tokens for each game: start, question, answer, question, answer...
         asked = dialogues.words[..., :1] != PAD
@@ -48,7 +51,7 @@ class Guesser(nn.Module):
         tokens = F.pad(rounds.flatten(1), (1, 0), value=START)
         longest = 1 + int((dialogues.lengths + (dialogues.lengths > 0)).sum(1).max())
         stream = tokens.gather(1, (tokens == PAD).byte().argsort(stable=True)[:, :longest])
-        outputs = run_lstm(self.lstm, self.embed(stream))
+        outputs = self.read(stream)
 
         ends = F.pad((rounds != PAD).sum(2).cumsum(1), (1, 0))  # B, T + 1
         summaries = outputs.take_along_dim(ends[..., None], 1)

@@ -37,14 +37,16 @@ class QuestionEncoder(nn.Module):
         self.embed = nn.Embedding(len(vocabulary.words), words)
         self.lstm = nn.LSTM(words, width, batch_first=True)
 
+    def read(self, tokens: Tensor) -> Tensor:
+        # oneDNN keeps a kernel of a few MB for each shape that it meets, so let it meet few.
+        spare = -len(tokens) % 2 ** max(len(tokens).bit_length() - 4, 0)
+        return run_lstm(self.lstm, self.embed(F.pad(tokens, (0, 0, 0, spare))))
+
     def forward(self, words: Tensor) -> Tensor:
         """From B, T, L to B, T, width."""
         distinct, copies = words.flatten(0, 1).unique(dim=0, return_inverse=True)
-        # oneDNN keeps a kernel of a few MB for each shape that it meets, so let it meet few.
-        spare = -len(distinct) % 2 ** max(len(distinct).bit_length() - 4, 0)
-        outputs = run_lstm(self.lstm, self.embed(F.pad(distinct, (0, 0, 0, spare))))
         last = ((distinct != PAD).sum(1) - 1).clamp(min=0)
-        final = outputs[torch.arange(len(last), device=last.device), last]
+        final = self.read(distinct)[torch.arange(len(last), device=last.device), last]
         return final.index_select(0, copies).unflatten(0, words.shape[:2])
 
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from whichone.game import Answer, Game, Scene, Turn, View
+from whichone.models import fast
 from whichone.models.guessers import Beliefs, Guesser, TrackingGuesser
 from whichone.models.inputs import DialogueBatch, ObjectBatch, encode_dialogues, encode_objects
 from whichone.models.oracle import Oracle
@@ -30,7 +31,7 @@ class NeuralAnswerer:
         self.model = model
 
     def for_every_object(self, dialogues: Sequence[Dialogue]) -> Tensor:
-        return self.model(*_encoded(self.model, dialogues))
+        return fast.accelerated(self.model)(*_encoded(self.model, dialogues))
 
     def logits(self, games: Sequence[Game], questions: Sequence[str]) -> Tensor:
         asked = []
@@ -50,7 +51,7 @@ class NeuralGuesser:
         self.model = model
 
     def track(self, dialogues: Sequence[Dialogue]) -> Beliefs:
-        return self.model(*_encoded(self.model, dialogues))
+        return fast.accelerated(self.model)(*_encoded(self.model, dialogues))
 
     @torch.inference_mode()
     def believe(self, dialogues: Sequence[Dialogue]) -> list[list[float]]:

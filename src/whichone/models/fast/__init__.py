@@ -1,12 +1,13 @@
-"""Faster forms of the generator's parts, and the one switch for them all: `WHICHONE_PLAIN=1`.
+"""Faster forms of the networks' parts, and the one switch for them all: `WHICHONE_PLAIN=1`.
 
-The parts know nothing of this package. `accelerated` gives a twin of a generator, with the same
+The parts know nothing of this package. `accelerated` gives a twin of a network, with the same
 weights, in which a fast form stands in for each part that is still as it was when the tests held
 the two equal. A part that was edited, subclassed, patched or replaced runs as it is written.
 """
 
 import os
 from copy import copy
+from typing import TypeVar, cast
 
 from torch import nn
 
@@ -16,6 +17,7 @@ from whichone.models.decoding import Stepper
 from whichone.models.fast.edits import is_stock, source_digest
 from whichone.models.fast.form import FastForm
 from whichone.models.fast.lstm import FastDecoder, FastStepper
+from whichone.models.fast.prefixes import FastGuesser, FastQuestionEncoder
 from whichone.models.fast.products import with_fast_layers
 from whichone.models.fast.regions import (
     FastAttention,
@@ -26,11 +28,15 @@ from whichone.models.fast.regions import (
     FastScaling,
 )
 from whichone.models.fast.word_loss import FastWordLoss
+from whichone.models.guessers import Guesser
+from whichone.models.layers import QuestionEncoder
 from whichone.models.questioner import QuestionGenerator
 from whichone.models.regions import FeatureFusion, RegionEncoder, RegionScaling
 from whichone.models.trackers import CrossModalMatching
 
 SWITCH = "WHICHONE_PLAIN"
+
+Network = TypeVar("Network", bound=nn.Module)
 
 FORMS: dict[type[nn.Module], tuple[type[FastForm], str]] = {
     RegionEncoder: (FastEncoder, "ed515bf8f057"),
@@ -41,6 +47,8 @@ FORMS: dict[type[nn.Module], tuple[type[FastForm], str]] = {
     CrossModalMatching: (FastMatching, "d1d48e9c8dcb"),
     Decoder: (FastDecoder, "e36060ec3611"),
     WordLoss: (FastWordLoss, "ccd127b1eb60"),
+    QuestionEncoder: (FastQuestionEncoder, "b4826a322efa"),
+    Guesser: (FastGuesser, "d9102e5a7ce7"),
 }
 """Each part's fast form, and the `source_digest` of the code that the form is equal to."""
 STEPPER_DIGEST = "9b4741f04085"
@@ -57,8 +65,10 @@ def fast_form(part: nn.Module) -> type[FastForm] | None:
     return form if unedited and form.suits(part) else None
 
 
-def accelerated(model: QuestionGenerator) -> QuestionGenerator:
+def accelerated(model: Network) -> Network:
     """For the model as it is now, in one precision: see `state_of`."""
+    if form := fast_form(model):
+        return cast(Network, with_fast_layers(model, form))
     twin, parts = copy(model), dict(model.named_children())
     for slot, part in parts.items():
         if form := fast_form(part):

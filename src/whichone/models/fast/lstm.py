@@ -31,7 +31,7 @@ def _tanh(values: Tensor) -> Tensor:
     return (values + values).sigmoid_().sub_(0.5).mul_(2)  # On a CPU, up to four times as quick.
 
 
-def _step(gates: Tensor, cell: Tensor) -> LSTMState:
+def step(gates: Tensor, cell: Tensor) -> LSTMState:
     """Turn `gates` into their activations, in place, and give the next state."""
     input_gate, forget_gate, cell_gate, output_gate = gates.chunk(4, 1)
     cell_gate.mul_(2)  # tanh(x) is 2 sigmoid(2x) - 1, so one call serves all four.
@@ -59,7 +59,7 @@ class _Steps(torch.autograd.Function):
         for own in gates.split(counts):
             hidden, cell = after[-1].head(len(own))
             before.append(LSTMState(hidden.to(recurrent.weight.dtype), cell))
-            after.append(_step(own.add_(recurrent(before[-1].hidden)), cell))
+            after.append(step(own.add_(recurrent(before[-1].hidden)), cell))
         states = LSTMState.joined(after)
         ctx.save_for_backward(gates, states.cell, *LSTMState.joined(before))
         ctx.recurrent, ctx.counts = recurrent, counts
@@ -145,5 +145,5 @@ class FastStepper(Stepper):
         gates, cell = self.recurrent(state.hidden).float().add_(context), state.cell
         if lineage is not None:
             gates, cell = gates.index_select(0, lineage), cell.index_select(0, lineage)
-        state = _step(gates.add_(self.table.index_select(0, word)), cell)
+        state = step(gates.add_(self.table.index_select(0, word)), cell)
         return self.logits(state.hidden), state
