@@ -1,5 +1,7 @@
 """The `whichone` command."""
 
+import atexit
+import gc
 import signal
 import sys
 from io import TextIOWrapper
@@ -66,6 +68,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # Unwind as for Ctrl-C, so that a plain `kill` leaves no draft and no lock.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    atexit.register(gc.freeze)  # Or Python would search all of PyTorch's objects as it exits.
     try:
         app()
     except InputError as error:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from whichone.allocator import collect_seldom
 from whichone.errors import InputError
 from whichone.files import atomic, refuse_existing
 from whichone.progress import notice
@@ -70,6 +71,7 @@ def play(
     ] = None,
 ) -> None:
     """Think of an object in a photo, and answer questions until it is guessed."""
+    collect_seldom()
     from whichone.play.agents import DEFAULT_AGENT, load_agent
     from whichone.play.match import read_questions, start
 
