@@ -1,4 +1,7 @@
+from random import Random
+
 import pytest
+from nltk.tokenize import TweetTokenizer
 
 from whichone.data.games import read_games
 from whichone.data.vocabulary import END, UNKNOWN, Vocabulary, tokenize
@@ -99,3 +102,11 @@ def test_every_messy_question_is_one_turn(real_data):
         assert tokens.index(END) == len(tokens) - 1 < 12
         known = (*(token for token in tokens if token != UNKNOWN),)
         assert vocabulary.encode(vocabulary.decode(tokens)) == known
+
+
+def test_tokens_are_those_of_nltk_with_or_without_it():
+    random, nltk = Random(0), TweetTokenizer(preserve_case=False)
+    pieces = [*"DdPpoO  ", "is ", "it ", "aaaaa", "www", "http", "com", "amp", " x", "8", "-", "'"]
+    for _ in range(3000):
+        question = "".join(random.choices(pieces, k=random.randint(0, 6))) + "?"
+        assert tokenize(question) == tuple(nltk.tokenize(question))

@@ -1,5 +1,6 @@
 """The words and object labels that a model knows, and their numbers."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
@@ -13,6 +14,7 @@ ANSWER_TOKENS = {Answer.YES: YES, Answer.NO: NO, Answer.NA: NA}
 UNKNOWN_LABEL = 0
 MAX_TOKENS = 12
 MIN_COUNT = 3
+_ONLY_WORDS = re.compile(r"[A-Za-z ]*\?")
 
 
 @cache
@@ -25,6 +27,8 @@ def _tokenizer() -> Callable[[str], list[str]]:
 @lru_cache(maxsize=1 << 18)
 def tokenize(question: str) -> tuple[str, ...]:
     """The papers' tokens. Spaces inside one, as in ". . .", are closed up."""
+    if _ONLY_WORDS.fullmatch(question):  # Nearly all are, and NLTK takes a second to import.
+        return (*question[:-1].lower().split(), "?")
     return tuple("".join(token.split()) for token in _tokenizer()(question))
 
 
