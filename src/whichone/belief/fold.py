@@ -10,6 +10,7 @@ from whichone.belief.bayes import expected_gain, updated
 from whichone.belief.events import Event, Evidence, Gone, Rejected, Told
 from whichone.belief.worlds import Worlds
 from whichone.game import Answer, Id, Turn, View
+from whichone.language.labels import plain
 from whichone.language.meaning import (
     SIDES,
     Flags,
@@ -239,6 +240,10 @@ class Belief:
     def told(self) -> list[Told]:
         """The descriptions that stand."""
         return [event for event in self.events if isinstance(event, Told)]
+
+    def was_said(self, words: str) -> bool:
+        """Whether the descriptions that stand have these very words in them."""
+        return any(f" {words} " in f" {plain(told.words.replace(',', ' '))} " for told in self.told)
 
     @property
     def in_play(self) -> Flags:

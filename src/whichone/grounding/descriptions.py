@@ -10,13 +10,8 @@ from whichone.grounding.judging import POSSIBLE, Judge, Parts
 from whichone.grounding.listener import DENIAL, MAX_LENGTH, Listener, lexicon_of, listener_of
 from whichone.grounding.ranking import rank
 from whichone.grounding.verdict import BEST, HIGH, is_open
-from whichone.language.english.parsing import (
-    Description,
-    names_a_body_part,
-    names_a_person,
-    parse,
-    without_personal,
-)
+from whichone.language.english.parsing import Description, parse
+from whichone.language.english.senses import names_a_body_part, names_a_person, without_personal
 from whichone.language.english.spelling import words_of
 from whichone.language.meaning import Flags, Floats
 from whichone.vision.kinds import KINDS

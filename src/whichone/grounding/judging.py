@@ -38,7 +38,8 @@ from whichone.grounding.verdict import (
 )
 from whichone.language.english.grammar import Role
 from whichone.language.english.lexicon import TERMS, is_top
-from whichone.language.english.parsing import SKIN, Description
+from whichone.language.english.parsing import Description
+from whichone.language.english.senses import SKIN
 from whichone.language.meaning import Flags, Floats, Layout
 
 POSSIBLE = 0.3

@@ -25,7 +25,7 @@ from whichone.language.english.lexicon import (
     familiar,
 )
 from whichone.language.english.nouns import NEIGHBOURS
-from whichone.language.english.parsing import names_a_person
+from whichone.language.english.senses import names_a_person
 from whichone.language.english.spelling import words_of
 from whichone.language.english.traits import LOOSE_CLASSES, SHARP_CLASSES
 from whichone.language.labels import COCO_SUPERCATEGORY, group_of, spoken

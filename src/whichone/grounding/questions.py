@@ -24,7 +24,8 @@ from whichone.grounding.verdict import (
     known,
 )
 from whichone.language.english.lexicon import CLASS_NAMES
-from whichone.language.english.parsing import Description, names_a_person, parse, without_personal
+from whichone.language.english.parsing import Description, parse
+from whichone.language.english.senses import names_a_person, without_personal
 from whichone.language.labels import COCO_SUPERCATEGORY
 from whichone.language.meaning import Flags, Floats
 

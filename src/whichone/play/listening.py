@@ -1,5 +1,7 @@
 """From a person's words to the events of a game."""
 
+from functools import cache
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -77,12 +79,13 @@ def told_or_corrected(words: str, view: View, belief: Belief) -> Told | None:
     event = told(words, view, belief)
     if event is None or not belief.events or not event.fits or not event.name:
         return event
+    among_all = cache(lambda: told(words, view))
     in_play = (fit for key, fit in event.fits.items() if key not in event.ruled_out)
     if max(in_play, default=0) < _NAMES_IT:  # An answer may have put it out of play wrongly.
-        event = replace(told(words, view) or event, ruled_out=event.ruled_out)
+        event = replace(among_all() or event, ruled_out=event.ruled_out)
     earlier = [np.prod([old.fits.get(key, 0) for old in belief.told]) for key in event.fits]
     if belief.told and max(np.multiply(earlier, list(event.fits.values()))) < _AGREES:
-        event = replace(told(words, view) or event, corrects=True)
+        event = replace(among_all() or event, corrects=True)
     ids = [thing.id for thing in belief.view.scene.objects]
     best = max(event.fits, key=event.fits.__getitem__)
     if event.fits[best] < _NAMES_IT or best not in ids:

@@ -4,7 +4,7 @@ import numpy as np
 
 from whichone.belief import Belief
 from whichone.game import Answer
-from whichone.language.labels import plain, with_article
+from whichone.language.labels import with_article
 from whichone.language.meaning import Kind, Seen
 from whichone.players.planner.manners import seen
 
@@ -15,8 +15,7 @@ _PLAINLY_SO, _LEAST_LEAD = 0.75, 0.45  # Chances of a yes: its own, and over any
 def looks_to_name(belief: Belief, index: int) -> list[str]:
     """The person's own name for an object, and a look that they granted or else one that tells."""
     thing, label = belief.view.scene.objects[index], belief.layout.labels[index]
-    said = " ".join(plain(told.words) for told in belief.told)
-    names = [name for name in thing.aliases if thing.confidence < 1 and f" {name} " in f" {said} "]
+    names = [name for name in thing.aliases if thing.confidence < 1 and belief.was_said(name)]
     denials = [
         heard.question.meaning for heard in belief.heard.values() if heard.answer is Answer.NO
     ]

@@ -6,7 +6,7 @@ from whichone.belief.bayes import expected_gain
 from whichone.belief.fold import NEWS, Belief, Heard
 from whichone.belief.worlds import Worlds
 from whichone.game import Answer
-from whichone.language.labels import plain, with_capitals
+from whichone.language.labels import with_capitals
 from whichone.language.meaning import Floats, Has, Kind, Meaning, Seen, names_kinds, topic
 from whichone.language.phrasing import CHECK, plainly
 from whichone.language.question import Question
@@ -33,7 +33,7 @@ class Interviewer:
     """Made once for a view."""
 
     def __init__(self, worlds: Worlds) -> None:
-        self._worlds, self._proposers = worlds, Proposers(worlds.plain)
+        self._worlds, self._proposers = worlds, Proposers(worlds)
         self._hesitations: dict[Meaning, Floats] = {}
 
     def ask(self, dialogue: Dialogue, belief: Belief) -> Question | None:
@@ -84,10 +84,7 @@ class Interviewer:
         if not (label and near) or len(dialogue.turns) >= _NAMES_TRIED:
             return None
         question = self._question(Proposal(Kind(label), 1))
-        said = " ".join(plain(told.words) for told in belief.told)
-        if _is_among(Kind(label), f" {said} ") or any(
-            question in t.question for t in dialogue.turns
-        ):
+        if belief.was_said(label) or any(question in turn.question for turn in dialogue.turns):
             return None
         return belief.explained(question.but(CHECK + question))
 
@@ -138,8 +135,7 @@ class Interviewer:
         if not self._worlds.detected and belief.by_object(belief.unrefuted)[-1] > SURE:
             openness[:] = 0  # Every object is denied, so only a check can help.
         if belief.told:
-            said = f" {' '.join(plain(event.words) for event in belief.told).replace(',', '')} "
-            openness[[_is_among(proposal.meaning, said) for proposal in proposals]] = 0
+            openness[[_was_said(proposal.meaning, belief) for proposal in proposals]] = 0
 
         ease = self._ease(proposals, openness, dialogue, belief)
         worth = gain * np.concatenate([ease, np.full(len(checks), _CHECK_EASE)])
@@ -199,11 +195,11 @@ def _again(heard: Heard) -> Question:
     return question.but(CHECK + question.removeprefix(CHECK), reason=None)
 
 
-def _is_among(meaning: Meaning, said: str) -> bool:
+def _was_said(meaning: Meaning, belief: Belief) -> bool:
     """Whether the person has used its very words."""
     match meaning:
         case Kind(words) | Has(words) | Seen(_, words):
-            return f" {words} " in said
+            return belief.was_said(words)
     return False
 
 

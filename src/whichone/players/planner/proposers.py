@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whichone.belief.fold import Belief
+from whichone.belief.worlds import Worlds
 from whichone.game import Answer, Id, Object, Scene, Turn
 from whichone.language.attributes import facts_of
 from whichone.language.colour_names import COLOUR_OF
@@ -19,7 +20,6 @@ from whichone.language.meaning import (
     Beyond,
     Has,
     Kind,
-    Layout,
     Meaning,
     Near,
     Rank,
@@ -69,13 +69,14 @@ _ZONE_PROPOSALS = [Proposal(Zone(name), ease) for name, ease in _ZONES.items()]
 
 
 class Proposers:
-    """Made once for a view, whose plain layout it is given."""
+    """Made once for a view."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._layout, things = layout, layout.scene.objects
+    def __init__(self, worlds: Worlds) -> None:
+        self._layout = layout = worlds.plain
+        things = layout.scene.objects
         self._kinds = list(layout.members)
         self._in_sight = {kind for kind in self._kinds if seen(kind, layout)}
-        self._detected = any(thing.confidence < 1 for thing in things)
+        self._detected = worlds.detected
         self._members = np.array([layout.of_kind(kind) for kind in self._kinds], float)
         self._groups = dict(zip(layout.labels, map(group_of, things), strict=True))
         asked = {fact.words: fact.question for t in things for fact in facts_of(t, layout.scene)}
