@@ -257,3 +257,21 @@ def test_a_detection_is_not_called_by_a_name_that_was_denied():
         match.hear(f"is it {question}?", answer)
     assert match.guess is bed and match.nothing_fits
     assert match.description == "the thing"
+
+
+@pytest.mark.parametrize("asked", ["hand me the hat", "my blue jacket", "the scarf on the left"])
+def test_a_garment_that_was_not_found_is_not_taken_for_its_wearer_unasked(asked):
+    scene = scene_of(Object("ann", "person", Box(20, 20, 150, 350)), RED, KNIFE)
+    match = start(scene, hint=asked)
+    assert match.question == "is it a person?"
+    match.answer("no")
+    assert match.nothing_fits
+    match.undo()
+    match.answer("yes")
+    assert match.done and match.guess.id == "ann"
+
+
+@pytest.mark.parametrize("words", ["blue jacket", "scarf on left", "the one with the hat"])
+def test_a_person_may_be_named_by_what_they_wear(words):
+    match = start(scene_of(Object("ann", "person", Box(20, 20, 150, 350)), RED, KNIFE), hint=words)
+    assert match.done and match.guess.id == "ann"

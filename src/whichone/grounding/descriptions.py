@@ -63,12 +63,14 @@ def read(listener: Listener, text: str) -> tuple[list[Description], str]:
     terms = listener.terms(text)
     kept = without_personal(terms)
     shown = text.lower() if kept == terms else " ".join(term.text for term in kept)
-    # Whoever describes means one thing, so "on the left" and "smaller" compare.
-    options = [
-        replace(said, marks=said.marks | {"the", "one"}) if said.places else said
-        for said in parse(kept)
-    ]
+    options = (_of_one_thing(said) if said.places else said for said in parse(kept))
     return list(filter(listener.understands, options)), DENIAL.sub("", shown).strip()
+
+
+def _of_one_thing(said: Description) -> Description:
+    """Whoever describes means one thing, so "on the left" and "smaller" compare."""
+    bare = set() if said.marks & {"a", "the"} else {"bare"}
+    return replace(said, marks=said.marks | {"the", "one"} | bare)
 
 
 def _judged(judge: Judge, said: Description, in_play: Flags | None) -> Floats | None:

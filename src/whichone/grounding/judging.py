@@ -45,6 +45,7 @@ from whichone.language.meaning import Flags, Floats, Layout
 POSSIBLE = 0.3
 """An object that cannot fit better than this is not worth a look."""
 _SOME_OTHER_THING = 0.15  # How often people say yes to a name that we do not know.
+_UNLIKELY = 0.2  # Of a reading, beside the usual one.
 _ON_A_PERSON = {"wearing", "in", "with", "he"}
 _ANY_TOP = {"shirt", "top", "outfit", "t shirt", "tshirt"}  # People say "a red shirt" of any top.
 
@@ -94,8 +95,13 @@ class Judge:
         offered = self.kinds.judge(Is(noun), self.nobody)
         with_article = bool(said.marks & {"a", "the"})
         if offered is None or offered[BEST].max() < 0.5:
-            return [(garment if "a" in said.marks and not said.colours else said, 1.0)]
-        return [(garment, 1.0 if with_article else 0.2), (said, 0.2 if with_article else 1.0)]
+            if "a" in said.marks and not said.colours:
+                return [(garment, 1.0)]
+            # "Bring the blue jacket" may ask for one that was not found, and not for its wearer.
+            return [(said, _UNLIKELY if with_article and "bare" not in said.marks else 1.0)]
+        if with_article:
+            return [(garment, 1.0), (said, _UNLIKELY)]
+        return [(garment, _UNLIKELY), (said, 1.0)]
 
     def likeliest_reading(self, said: Description) -> Description:
         return max(self.readings(said), key=lambda reading: reading[1])[0]

@@ -48,6 +48,7 @@ _ZONES |= {"big": 0.2, "small": 0.2}
 
 _WORTH_NAMING = 0.02  # The least chance of a kind that is asked about.
 _SETTLED = 0.85  # A kind with this share of the belief, once the person has described the object.
+_FITS_WELL = 0.5  # Words that fit no object this well settle no kind.
 _MAX_PAIRED_KINDS = 6
 _MAX_ANCHORS = 4
 _SURE_ANCHOR = 0.85
@@ -201,7 +202,7 @@ def granted_kinds(belief: Belief) -> set[str]:
         match question.meaning:
             case Kind(kind) | Rank(kind) if answer is Answer.YES:
                 kinds.add(kind)
-    if belief.told:
+    if any(max(told.fits.values(), default=0) >= _FITS_WELL for told in belief.told):
         chances = belief.chances[:-1]
         members = belief.layout.members.items()
         named = {told.name for told in belief.told}
