@@ -197,6 +197,8 @@ def test_reproduce_writes_a_report_and_redoes_only_what_changed(scenes, tmp_path
         for name in ("ablations", "dialogues")
     )
     assert len(ablations) == 7 and all("±" in row["New Object sampling"] for row in ablations)
+    by_model = {row["Model"]: row["Repeated"] for row in dialogues}
+    assert ablations[0]["Repeated at 8"] == by_model["vdst RL"]
     recorded = measure(whichone.read_games(tmp_path / "games/test.jsonl.gz")[:200])
     assert (dialogues[-1]["Model"], dialogues[-1]["Tokens"]) == ("recorded", str(recorded.tokens))
     assert (tmp_path / "tables/ablations.tex").exists() and (

@@ -102,10 +102,13 @@ def _ablation_table(study: Study) -> ResultTable:
         learned, full = Run(model, 0, "RL"), Run(model.split("-")[0], 0, "RL")
         rates = [cell(model, "RL", *columns) for columns in ABLATION_CELLS]
         lead = _lead(study, learned, full) if learned != full else ""
-        rows.append([model, *rates, cell(model, "SL", "New Game", "greedy"), lead])
+        seeds = [study.scores(run).metrics for run in study.runs(model, "RL")]
+        repeated = (spread([m.repeated for m in by_seed]) for by_seed in zip(*seeds, strict=True))
+        rows.append([model, *rates, cell(model, "SL", "New Game", "greedy"), lead, *repeated])
     header = ["Model", *map(" ".join, ABLATION_CELLS), "Before RL", "Against the full model"]
+    header += [f"Repeated at {limit}" for limit in LIMITS]
     note = (
-        "After RL, 5 questions. The last two columns are for New Game greedy. The paired test is "
+        "After RL, 5 questions. The last four columns are for New Game greedy. The paired test is "
         "for the first seed, and ignores the spread of seeds."
     )
     if not (study.corpus.store and study.corpus.store.feature_size):
