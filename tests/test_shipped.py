@@ -23,7 +23,7 @@ def margin(rate):
 
 @pytest.mark.parametrize(
     ("agent", "at_five", "at_eight", "repeated"),
-    [("vdst", 75.5, 82.7, 6.8), ("ocvd", 73.9, 81.4, 10.4), ("ocvd-plus", 81.0, 92.5, 0.1)],
+    [("vdst", 75.5, 82.7, 6.8), ("ocvd", 74.9, 81.9, 5.1), ("ocvd-plus", 81.0, 92.5, 0.1)],
 )
 def test_the_arena_gives_the_published_figures(games, agent, at_five, at_eight, repeated):
     five, eight = (measure(arena(load_agent(agent), games, limit)) for limit in (5, 8))

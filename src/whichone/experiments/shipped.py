@@ -24,11 +24,19 @@ _TEACHERS_GAMES = {"tutor": 108_000, "planner": 60_000}
 
 _FIRST = ("training.epochs=0.8", "training.learning_rate=0.003")
 _SECOND = ("training.epochs=0.4", "training.learning_rate=0.002")
+_THIRD = (
+    "training.epochs=1", "training.learning_rate=0.001", "training.repeat_cost=2",
+    "training.seed=1",
+)  # fmt: skip
 # OCVD's success peaks long before it stops repeating itself, so it keeps its last weights.
 _TO_THE_END = ("training.checks=1", "training.sharpen=1.3")
 _REINFORCEMENT: dict[str, dict[str, tuple[str, ...]]] = {
     "vdst": {"rl": (*_FIRST, "training.sharpen=1")},
-    "ocvd": {"rl": (*_FIRST, *_TO_THE_END), "rl-again": (*_SECOND, *_TO_THE_END)},
+    "ocvd": {
+        "rl": (*_FIRST, *_TO_THE_END),
+        "rl-again": (*_SECOND, *_TO_THE_END),
+        "rl-last": (*_THIRD, *_TO_THE_END),
+    },
     "ocvd-plus": {},
 }
 
