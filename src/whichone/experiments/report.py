@@ -1,6 +1,7 @@
 """The report of a study: its tables, learning curves, figures and example dialogues."""
 
 from pathlib import Path
+from statistics import mean
 
 from whichone.data.photo_files import find_photos
 from whichone.evaluation.metrics import Metrics, percent
@@ -21,6 +22,10 @@ from whichone.models.decoding import Method
 
 _STAGES = ("SL", "RL")
 _INTERVALS = "± is half the 95% interval of one run, and sd the spread over seeds."
+_LEADS = (
+    "A difference is the mean over seeds, with its range. For a single seed it has a paired test, "
+    "which ignores that another seed would differ."
+)
 _EXAMPLES = 3
 
 
@@ -85,8 +90,15 @@ def _types_table(study: Study) -> ResultTable:
     return ResultTable("question-types", "Question types", note, ["Model", *used], rows)
 
 
-def _lead(study: Study, first: Run, second: Run) -> str:
-    test = study.paired(first, second)
+def _lead(study: Study, firsts: list[Run], seconds: list[Run]) -> str:
+    """Seeds differ by more than games do, so a test over games would claim too much of them."""
+    if firsts == seconds:
+        return ""
+    tests = list(map(study.paired, firsts, seconds))
+    if len(tests) > 1:
+        leads = [test.difference for test in tests]
+        return f"{mean(leads):+.1f} (seeds {min(leads):+.1f} to {max(leads):+.1f})"
+    (test,) = tests
     low, high = test.interval
     chance = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.3f}"
     return f"{test.difference:+.1f} ({low:+.1f} to {high:+.1f}; {chance})"
@@ -99,18 +111,15 @@ def _ablation_table(study: Study) -> ResultTable:
 
     rows = []
     for model in sorted(study.models[1:], key=lambda name: name.startswith("ocvd")):
-        learned, full = Run(model, 0, "RL"), Run(model.split("-")[0], 0, "RL")
+        learned, full = study.runs(model, "RL"), study.runs(model.split("-")[0], "RL")
         rates = [cell(model, "RL", *columns) for columns in ABLATION_CELLS]
-        lead = _lead(study, learned, full) if learned != full else ""
-        seeds = [study.scores(run).metrics for run in study.runs(model, "RL")]
+        lead = _lead(study, learned, full)
+        seeds = [study.scores(run).metrics for run in learned]
         repeated = (spread([m.repeated for m in by_seed]) for by_seed in zip(*seeds, strict=True))
         rows.append([model, *rates, cell(model, "SL", "New Game", "greedy"), lead, *repeated])
     header = ["Model", *map(" ".join, ABLATION_CELLS), "Before RL", "Against the full model"]
     header += [f"Repeated at {limit}" for limit in LIMITS]
-    note = (
-        "After RL, 5 questions. The last four columns are for New Game greedy. The paired test is "
-        "for the first seed, and ignores the spread of seeds."
-    )
+    note = f"After RL, 5 questions. The last four columns are for New Game greedy. {_LEADS}"
     if not (study.corpus.store and study.corpus.store.feature_size):
         note += (
             " These regions have no visual features, so a label embedding stands in. Every model "
@@ -126,8 +135,7 @@ def _transfer_table(study: Study) -> ResultTable:
     )
     rows = []
     for name, runs in _main_rows(study).items():
-        before = runs[0]._replace(stage="SL")
-        rows.append([name, _lead(study, runs[0], before) if runs[0] != before else ""])
+        rows.append([name, _lead(study, runs, study.runs(runs[0].model, "SL"))])
     if study.suits_the_arena:
         for row, runs in zip(rows, _main_rows(study).values(), strict=True):
             arena = [study.in_the_arena(run) for run in runs]
@@ -137,7 +145,7 @@ def _transfer_table(study: Study) -> ResultTable:
             f"In the Arena, on {arena[0].games:,} games, the scripted answerer replaces the "
             "Oracle; the Guesser stays."
         )
-    note = f"New Game, greedy, 5 questions. The gain is paired, for the first seed. {note}"
+    note = f"New Game, greedy, 5 questions. {_LEADS} {note}"
     return ResultTable(
         "change-of-partner", "RL's gain, and a change of partner", note, header, rows
     )
