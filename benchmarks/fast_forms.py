@@ -11,13 +11,18 @@ from contextlib import nullcontext
 from statistics import median
 from unittest.mock import patch
 
+from msgspec.structs import replace
 from torch.nn import functional as F
 
 from whichone.allocator import tune_for_batches
-from whichone.experiments.bench import Workload
+from whichone.evaluation.tracks import BATCH, guess_games
+from whichone.experiments.bench import GAMES, Workload
 from whichone.models import fast
+from whichone.models.build import build
 from whichone.models.decoder import LSTMState, WordLoss
-from whichone.models.fast import lstm, operators, regions, word_loss
+from whichone.models.fast import lstm, operators, prefixes, regions, word_loss
+from whichone.players.partners import NeuralGuesser
+from whichone.training.presets import MODELS
 from whichone.training.settings import Settings
 
 REPEATS = 7
@@ -37,6 +42,14 @@ def lstm_by_autograd(gates, hidden, cell, weight, recurrent, counts):
     return LSTMState.joined(states)
 
 
+def guessing():
+    """The Guesser on one of `eval`'s batches. Random dialogues share less than real ones."""
+    guesser = NeuralGuesser(build(MODELS["guesser"], load.vocabulary))
+    games = [replace(game, turns=load.dialogue()) for game in load.games * (BATCH // GAMES)]
+    games = [replace(g, scene=replace(g.scene, objects=g.scene.objects[:8])) for g in games]
+    return lambda: guess_games(guesser, games)
+
+
 WITHOUT = {
     "nothing": nullcontext(),
     "eq. 6's gradient": patch.object(regions._Logits, "apply", matching_by_autograd),
@@ -44,6 +57,7 @@ WITHOUT = {
     "the fused loss": patch.object(word_loss.FastWordLoss, "forward", WordLoss.forward),
     "int8": patch.object(operators, "has_int8", lambda: False),
     "oneDNN": patch.object(operators, "has_onednn", lambda: False),
+    "shared prefixes": patch.object(prefixes, "FEWEST_ROWS", BATCH + 1),
     "any fast form": patch.dict(os.environ, {fast.SWITCH: "1"}),
 }
 
@@ -69,3 +83,4 @@ compare("train", lambda: load.train("vdst", Settings()), *gradients, "any fast f
 compare("play", lambda: load.play("vdst"), "int8", "any fast form")
 compare("train_float32", lambda: load.train("vdst", float32), "oneDNN")
 compare("play_float32", lambda: load.play("vdst", bfloat16=False), "oneDNN")
+compare("guessing", guessing, "shared prefixes")
