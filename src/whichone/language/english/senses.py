@@ -5,8 +5,8 @@ from itertools import takewhile
 from whichone.language.english.dictionary import entry, is_verb, share_under
 from whichone.language.english.grammar import Role
 from whichone.language.english.lexicon import NOUN_FITS, TERMS, Term
+from whichone.language.meaning import SIDES
 
-_SIDES = ("left", "right", "top", "bottom")
 THINGS = (Role.NOUN, Role.GARMENT)
 NOTHING = Term(Role.FILLER, "")
 PERSON = Term(Role.NOUN, "person", "person")
@@ -139,7 +139,7 @@ def _in_context(terms: list[Term]) -> list[Term]:
             term = TERMS[name] if name == "screen" else Term(Role.NOUN, name, name)
         elif term.text in ("up", "down") and is_verb(before.text):
             continue  # "Kneeling down".
-        elif term.text == "third" and before.value in (*_SIDES, "middle") and not describes:
+        elif term.text == "third" and before.value in (*SIDES, "middle") and not describes:
             term = Term(Role.MARK, "third")
         elif is_mark(term, "them") and (
             before.role is Role.RELATION or is_mark(before, "of", "from")

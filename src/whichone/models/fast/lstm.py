@@ -18,9 +18,8 @@ from whichone.models.fast.products import (
     Prepacked,
     for_playing,
     padded_logits_layer,
-    spare_rows,
+    padded_product,
     weight_grad,
-    with_zeros,
 )
 from whichone.models.packing import PackedRound
 
@@ -112,7 +111,7 @@ class FastDecoder(Decoder, FastForm, named=False):
 
     def word_gates(self, vectors: Tensor) -> Tensor:
         """What each of these embedded words adds to the gates."""
-        return self.from_word(with_zeros(vectors, spare_rows(vectors)))[: len(vectors)].float()
+        return padded_product(self.from_word, vectors)
 
     def prepare(self, words: Tensor) -> Tensor:
         distinct, copies = words.unique(return_inverse=True)

@@ -12,7 +12,7 @@ from whichone.models.decoder import LSTMState
 from whichone.models.fast.edits import is_stock
 from whichone.models.fast.form import FastForm
 from whichone.models.fast.lstm import step
-from whichone.models.fast.products import Prepacked, spare_rows, with_zeros
+from whichone.models.fast.products import Prepacked, padded_product
 from whichone.models.guessers import Guesser
 from whichone.models.layers import QuestionEncoder
 
@@ -20,22 +20,18 @@ FEWEST_ROWS = 128
 """Fewer share too little to pay for laying the weights out."""
 
 
-def _product(layer: Prepacked, rows: Tensor) -> Tensor:
-    return layer(with_zeros(rows, spare_rows(rows)))[: len(rows)].float()
-
-
 def read_prefixes(embed: nn.Module, lstm: nn.LSTM, tokens: Tensor) -> Tensor:
     """The LSTM's outputs for B, L tokens. Those after the first padding of a row mean nothing."""
     from_word, from_memory, *biases = lstm.parameters()
     words, copies = tokens.unique(return_inverse=True)
-    table = _product(Prepacked(from_word), embed(words)) + sum(biases)
+    table = padded_product(Prepacked(from_word), embed(words)) + sum(biases)
     recurrent, zeros = Prepacked(from_memory), torch.zeros(1, lstm.hidden_size)
     state, prefix, outputs = LSTMState(zeros, zeros), torch.zeros(len(tokens), dtype=torch.long), []
     for token, copy in zip(tokens.T, copies.T, strict=True):
         # A prefix is numbered by the one before it and its last word. All that have ended are one.
         keys, prefix = ((prefix * len(words) + copy) * (token != PAD)).unique(return_inverse=True)
         before, word = keys // len(words), keys % len(words)
-        gates = _product(recurrent, state.hidden).index_select(0, before)
+        gates = padded_product(recurrent, state.hidden).index_select(0, before)
         state = step(gates.add_(table.index_select(0, word)), state.cell.index_select(0, before))
         outputs.append(state.hidden.index_select(0, prefix))
     return torch.stack(outputs, 1)

@@ -50,6 +50,11 @@ def with_zeros(rows: Tensor, spare: int) -> Tensor:
     return torch.cat([rows, rows.new_zeros(spare, *rows.shape[1:])]) if spare else rows
 
 
+def padded_product(layer: Callable[[Tensor], Tensor], rows: Tensor) -> Tensor:
+    """The layer's result in float32, for rows whose number changes from call to call."""
+    return layer(with_zeros(rows, spare_rows(rows)))[: len(rows)].float()
+
+
 def padded_logits_layer(layer: nn.Linear) -> tuple[Tensor, Tensor]:
     """Its weight and bias, converted, and padded with words that never come."""
     padding, dtype = -len(layer.bias) % WORD_BLOCK, product_dtype(layer.weight.device)
